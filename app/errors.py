@@ -1,0 +1,42 @@
+"""The refusals a caller may see. Each message names the cause and the remedy."""
+
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    """An expected error, safe to show. Anything else is masked by the interfaces."""
+
+    code: ClassVar[str]
+
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = details
+
+
+class Unauthenticated(Refusal):
+    code = "UNAUTHENTICATED"
+
+
+class Forbidden(Refusal):
+    code = "FORBIDDEN"
+
+
+class NotFound(Refusal):
+    code = "NOT_FOUND"
+
+
+class InvalidInput(Refusal):
+    code = "INVALID_INPUT"
+
+
+class Conflict(Refusal):
+    code = "CONFLICT"
+
+
+class LimitExceeded(Refusal):
+    code = "LIMIT_EXCEEDED"
+
+
+class Unavailable(Refusal):
+    code = "UNAVAILABLE"
