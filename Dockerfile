@@ -1,0 +1,22 @@
+FROM python:3.13-slim AS build
+WORKDIR /src
+RUN python -m venv /opt/living-skills
+COPY . .
+RUN --mount=type=cache,target=/root/.cache/pip \
+    /opt/living-skills/bin/pip install --constraint constraints.txt .
+
+FROM python:3.13-slim
+RUN useradd --create-home --uid 10001 living-skills \
+    && install --directory --owner living-skills --group living-skills --mode 700 /data
+COPY --from=build /opt/living-skills /opt/living-skills
+# The cache is on the volume, so that without LIVING_SKILLS_MONGO_URL MongoDB is downloaded only once.
+ENV PATH=/opt/living-skills/bin:$PATH \
+    PYTHONUNBUFFERED=1 \
+    XDG_CACHE_HOME=/data/cache
+USER 10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
+    CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8000/healthz', timeout=4)"]
+CMD ["living-skills", "serve", "--host", "0.0.0.0", "--port", "8000", "--data-dir", "/data"]

@@ -1,0 +1,71 @@
+# Living Skills on a MongoDB replica set of one member.
+#
+#   echo "MONGO_PASSWORD=$(openssl rand -hex 24)" > .env
+#   docker compose up --build --wait
+#   docker compose exec living-skills cat /data/credentials.json
+#
+# The password goes into a URL, so keep it to letters and digits. MongoDB stores it on its first start.
+name: living-skills
+
+services:
+  living-skills:
+    build: .
+    init: true
+    restart: unless-stopped
+    environment:
+      LIVING_SKILLS_MONGO_URL: "mongodb://living-skills:${MONGO_PASSWORD:?set it in .env, as the top of docker-compose.yml shows}@mongo:27017/?replicaSet=living-skills&authSource=admin"
+    ports:
+      - "127.0.0.1:${HOST_PORT:-8000}:8000"
+    volumes:
+      - data:/data
+    depends_on:
+      mongo:
+        condition: service_healthy
+    stop_grace_period: 30s
+
+  mongo:
+    # MongoDB 8 does not run on Linux 6.19 to 7.0.13. There, set MONGO_VERSION=7.0 before the first start.
+    image: mongo:${MONGO_VERSION:-8.0}
+    hostname: mongo
+    restart: unless-stopped
+    environment:
+      MONGO_INITDB_ROOT_USERNAME: living-skills
+      MONGO_INITDB_ROOT_PASSWORD: "${MONGO_PASSWORD:?set it in .env, as the top of docker-compose.yml shows}"
+    # A replica set with authentication needs a keyfile. A lone member shares it with nobody,
+    # so each start makes a new one.
+    entrypoint:
+      - bash
+      - -euc
+      - |
+        (umask 077 && head -c 48 /dev/urandom | base64 > /data/configdb/keyfile)
+        chown mongodb: /data/configdb/keyfile
+        exec docker-entrypoint.sh mongod --replSet living-skills --keyFile /data/configdb/keyfile --bind_ip_all
+    # Initiates the set when it has no configuration, and is healthy once it takes writes. It asks by
+    # host name because the image first runs a temporary server, on loopback only, to create the user.
+    healthcheck:
+      test:
+        - CMD
+        - mongosh
+        - --quiet
+        - --host
+        - mongo
+        - --eval
+        - |
+          const { MONGO_INITDB_ROOT_USERNAME: user, MONGO_INITDB_ROOT_PASSWORD: password } = process.env;
+          db.getSiblingDB("admin").auth(user, password);
+          if (!db.hello().setName) {
+            rs.initiate({ _id: "living-skills", members: [{ _id: 0, host: "mongo:27017" }] });
+          }
+          quit(db.hello().isWritablePrimary ? 0 : 1);
+      interval: 10s
+      timeout: 10s
+      start_period: 60s
+    volumes:
+      - mongo-data:/data/db
+      - mongo-config:/data/configdb
+    stop_grace_period: 30s
+
+volumes:
+  data:
+  mongo-data:
+  mongo-config:
