@@ -1,0 +1,1 @@
+"""Skill packages: their files, what they say about themselves, and where they come from."""

@@ -1,0 +1,136 @@
+"""Splits a SKILL.md into its YAML header and its instructions, as leniently as agents' clients do."""
+
+import json
+import re
+import textwrap
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from app.limits import Limits
+from app.packages.findings import Finding, quoted, warning
+from app.packages.package import PackageFile
+from app.packages.text import decode_text, with_unix_newlines
+from app.packages.yaml_reader import Document, KeyPath, YamlFault, YamlReader
+
+_OPENING = re.compile(r"[\s\ufeff]*-{3,}[^\S\n]*\n")
+# Only a whole, unindented line closes the header: "---" may stand inside a value.
+_CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""^["']?(\w[\w.-]*)["']?[^\S\n]*[:：](?!//)""", re.MULTILINE)
+_COLON_IN_VALUE = re.compile(r"""^( +[\w.-]+: +)([^\s"'\[{|>].*: .*)$""", re.MULTILINE)
+_INDENT = re.compile(r"^[^\S\n]+", re.MULTILINE)
+_TEXT_KEYS = ("name", "description")
+
+
+@dataclass
+class Header:
+    present: bool = False
+    values: dict[str, JsonValue] = field(default_factory=dict)
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    """The line of each key in the file, by its path: ("metadata", "version")."""
+    warnings: list[Finding] = field(default_factory=list)
+
+    def text(self, key: str) -> str:
+        value = self.values.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+
+@dataclass(frozen=True)
+class SkillText:
+    header: str | None
+    header_line: int
+    body: str
+
+
+def split_skill_file(content: bytes) -> SkillText:
+    text = with_unix_newlines(decode_text(content))
+    opening = _OPENING.match(text)
+    closing = _CLOSING.search(text, opening.end()) if opening else None
+    if opening and closing:
+        header = text[opening.end() : closing.start()]
+        # Prose between two horizontal rules is part of the instructions.
+        if not header.strip() or _KEY.search(textwrap.dedent(header)) or header.lstrip().startswith("{"):
+            return SkillText(header, opening[0].count("\n") + 1, text[closing.end() :].lstrip("\n"))
+    return SkillText(None, 1, text)
+
+
+def read_header(file: PackageFile, limits: Limits) -> Header:
+    """Keeps whatever can be read, with warnings. Refuses only YAML that is past the limits."""
+    parts = split_skill_file(file.content)
+    if parts.header is None:
+        return Header()
+    return _HeaderReader(file.path, limits).read(parts.header, parts.header_line)
+
+
+class _HeaderReader:
+    def __init__(self, path: str, limits: Limits) -> None:
+        self._path = path
+        self._yaml = YamlReader(path, limits)
+        self._header = Header(present=True)
+
+    def read(self, text: str, first_line: int) -> Header:
+        try:
+            self._take(self._mapping(text, first_line))
+        except YamlFault:
+            self._read_key_by_key(textwrap.dedent(text), first_line)
+        return self._header
+
+    def _mapping(self, text: str, first_line: int) -> Document:
+        document = self._yaml.read(text, first_line)
+        values = {} if document.value is None else document.value
+        if not isinstance(values, dict):
+            raise YamlFault(first_line, "expected `key: value` lines")
+        for key in _TEXT_KEYS:
+            if isinstance(values.get(key), list | dict):
+                raise YamlFault(document.line_of([key]) or first_line, "expected text")
+        return document
+
+    def _read_key_by_key(self, text: str, line: int) -> None:
+        """One bad value must not cost the others."""
+        keys = list(_KEY.finditer(text))
+        ends = [key.start() for key in keys[1:]] + [len(text)]
+        position = 0
+        for key, end in zip(keys, ends, strict=False):
+            line += text.count("\n", position, key.start())
+            position = key.start()
+            entry = text[position:end]
+            try:
+                self._take(self._mapping(entry, line))
+            except YamlFault as fault:
+                self._take(self._repaired(key[1], text[key.end() : end], line))
+                self._warn(
+                    "header-syntax",
+                    fault.line,
+                    f"The value of {quoted(key[1])} is not valid YAML ({fault.problem}), but was kept.",
+                    "Put the value in quotes, and indent with spaces.",
+                )
+        if not self._header.warnings:
+            self._warn(
+                "header-syntax", line, "Part of the header is not valid YAML.", "Write `key: value` lines."
+            )
+
+    def _repaired(self, key: str, value: str, line: int) -> Document:
+        """Mend indentation and unquoted colons; failing that, the value is the text as written."""
+        spaced = _INDENT.sub(lambda indent: " " * len(indent[0].expandtabs(2)), value)
+        mended = _COLON_IN_VALUE.sub(lambda entry: entry[1] + json.dumps(entry[2].strip()), spaced)
+        for attempt in (spaced, mended):
+            try:
+                return self._mapping(f"{key}: {attempt}", line)
+            except YamlFault:
+                continue
+        lines = (part.strip() for part in value.replace("\0", " ").split("\n") if not part.startswith("#"))
+        text = " ".join(part for part in lines if part and part not in ("|", "|-", ">", ">-"))
+        if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+            text = text[1:-1]
+        return Document({key: text}, {(key,): line})
+
+    def _take(self, document: Document) -> None:
+        values = document.value if isinstance(document.value, dict) else {}
+        again = [(key, document.line_of([key])) for key in values if key in self._header.values]
+        for key, line in [*again, *document.repeated]:
+            self._warn("repeated-key", line, f"{quoted(key)} is given twice; the last counts.", "Remove one.")
+        self._header.values.update(values)
+        self._header.lines.update(document.lines)
+
+    def _warn(self, code: str, line: int | None, message: str, remedy: str) -> None:
+        self._header.warnings.append(warning(code, self._path, line, message, remedy))

@@ -1,0 +1,155 @@
+"""Opens zip and tar archives, known by their content. Nothing is written under an entry's name."""
+
+import bz2
+import gzip
+import io
+import lzma
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, Self
+
+from app.errors import InvalidInput
+from app.limits import MIB, Limits
+from app.packages.findings import quoted
+from app.packages.sources.archive_tree import MAX_NAME_LENGTH, ArchiveTree
+
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
+_ZIP_ENCRYPTED = 0x1
+_ZIP_UTF8_NAME = 0x800
+
+
+@contextmanager
+def open_archive(path: Path, limits: Limits) -> Iterator[ArchiveTree]:
+    tree = ArchiveTree(limits)
+    with ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        start = file.read(8)
+        file.seek(0)
+        try:
+            if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                _index_zip(stack.enter_context(zipfile.ZipFile(file)), tree)
+            else:
+                spool = stack.enter_context(tempfile.SpooledTemporaryFile(16 * MIB))
+                _index_tar(stack.enter_context(_decompressed(file, start)), spool, tree)
+        except _DAMAGE as error:
+            raise InvalidInput(
+                f"{quoted(str(path))} is not a whole zip or tar archive ({error}). "
+                "Give a folder, a SKILL.md, or an undamaged .zip, .skill or .tar.gz file."
+            ) from None
+        yield tree
+
+
+def _index_zip(archive: zipfile.ZipFile, tree: ArchiveTree) -> None:
+    for entry in archive.infolist():
+        name = _zip_name(entry)
+        tree.charge(name, entry.file_size)
+        mode = entry.external_attr >> 16
+        if stat.S_ISLNK(mode):
+            tree.add_link(name, _read_zip(archive, entry, MAX_NAME_LENGTH).decode(errors="surrogateescape"))
+        elif not name.endswith("/") and not stat.S_ISDIR(mode):
+            reader = partial(_read_zip, archive, entry, entry.file_size + 1)
+            tree.add_file(name, entry.file_size, bool(mode & stat.S_IXUSR), reader)
+
+
+def _zip_name(entry: zipfile.ZipInfo) -> str:
+    name = entry.orig_filename
+    if not entry.flag_bits & _ZIP_UTF8_NAME:
+        # Finder and Info-ZIP write UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    # Windows PowerShell writes its own separator.
+    return name.replace("\\", "/")
+
+
+def _read_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> bytes:
+    if entry.flag_bits & _ZIP_ENCRYPTED:
+        raise OSError("it is protected by a password")
+    # zipfile bounds the output of these two methods only.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise OSError("it is packed by a method other than zip's usual Deflate")
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(most)
+    except _DAMAGE as error:
+        raise OSError(f"it is damaged: {error}") from None
+
+
+def _decompressed(file: io.BufferedReader, start: bytes) -> io.BufferedIOBase:
+    if start.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=file)
+    if start.startswith(b"BZh"):
+        return bz2.BZ2File(file)
+    if start.startswith(b"\xfd7zXZ\0"):
+        return lzma.LZMAFile(file)
+    return file
+
+
+class _Metered(io.RawIOBase):
+    """Bounds what tarfile reads for one entry: it would load an extended header of any size."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+        self.allowance = MIB
+
+    def read(self, size: int = -1, /) -> bytes:
+        data = self._stream.read(size)
+        self.allowance -= len(data)
+        if self.allowance < 0:
+            raise OSError("an entry's header is too large")
+        return data
+
+
+class _StrictEntry(tarfile.TarInfo):
+    """tarfile takes a damaged header for the archive's end, which would drop files without a word."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise OSError(str(error)) from None
+
+
+def _index_tar(stream: io.BufferedIOBase, spool: IO[bytes], tree: ArchiveTree) -> None:
+    """A tar can only be read in order, so its files are copied to `spool`, end to end."""
+    metered = _Metered(stream)
+    with tarfile.open(fileobj=metered, mode="r|", tarinfo=_StrictEntry, encoding="utf-8") as archive:
+        for entry in archive:
+            tree.charge(entry.name, entry.size + entry.offset_data - entry.offset)
+            metered.allowance = entry.size + MIB
+            if entry.issym():
+                tree.add_link(entry.name, entry.linkname)
+            elif entry.islnk():
+                tree.add_hard_link(entry.name, entry.linkname)
+            elif entry.isfile() and (content := archive.extractfile(entry)):
+                reader = partial(_read_spool, spool, spool.tell(), entry.size)
+                while chunk := content.read(MIB):
+                    spool.write(chunk)
+                tree.add_file(entry.name, entry.size, bool(entry.mode & stat.S_IXUSR), reader)
+            elif not entry.isdir():
+                tree.add_special(entry.name)
+    # The checksum of a compressed stream is checked at its end, which follows the padding.
+    stream.read(MIB)
+
+
+def _read_spool(spool: IO[bytes], offset: int, size: int) -> bytes:
+    spool.seek(offset)
+    return spool.read(size)
