@@ -9,7 +9,7 @@ from app.limits import Limits
 from app.packages.contract import Contract
 from app.packages.findings import Finding, InvalidFile, quoted, warning
 from app.packages.package import PackageFile
-from app.packages.text import decode_text
+from app.packages.text import decode_text, with_unix_newlines
 from app.packages.yaml_reader import Document, YamlFault, YamlReader
 
 _EXPECTED = {
@@ -33,11 +33,12 @@ class ContractFile:
 
 
 def read_yaml_file(file: PackageFile, limits: Limits) -> Document:
+    text = decode_text(file.content)
     try:
-        document = YamlReader(file.path, limits, typed=True).read(decode_text(file.content))
+        document = YamlReader(file.path, limits, typed=True).read(text)
     except YamlFault as fault:
         message = f"This is not valid YAML: {fault.problem}."
-        remedy = "Indent with spaces, close quotes and brackets, and quote any value that holds a colon."
+        remedy = _syntax_remedy(text, fault.line)
         raise InvalidFile(Finding("error", "yaml-syntax", file.path, fault.line, message, remedy)) from None
     if document.repeated:
         key, line = document.repeated[0]
@@ -69,6 +70,15 @@ def read_contract(file: PackageFile, limits: Limits) -> ContractFile:
         for error in unknown[:_MAX_FINDINGS]
     ]
     return ContractFile(contract, document, warnings)
+
+
+def _syntax_remedy(text: str, line_number: int) -> str:
+    line = "".join(with_unix_newlines(text).split("\n")[line_number - 1 : line_number])
+    if line.lstrip(" ").startswith("\t"):
+        return "The line is indented with a tab: use spaces."
+    if line.startswith("```"):
+        return "Remove the Markdown fence around the YAML."
+    return "Check the indentation, close quotes and brackets, and quote any value that holds a colon."
 
 
 def _wrong_value(error: ErrorDetails, path: str, document: Document) -> Finding:

@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pydantic import JsonValue
 
@@ -20,6 +21,9 @@ _KEY = re.compile(r"""^["']?(\w[\w.-]*)["']?[^\S\n]*[:：](?!//)""", re.MULTILIN
 _COLON_IN_VALUE = re.compile(r"""^( +[\w.-]+: +)([^\s"'\[{|>].*: .*)$""", re.MULTILINE)
 _INDENT = re.compile(r"^[^\S\n]+", re.MULTILINE)
 _TEXT_KEYS = ("name", "description")
+# These bound the work that a hostile header can cause.
+_MAX_REPAIRED_KEYS = 200
+_SNIFFED_CHARACTERS = 65_536
 
 
 @dataclass
@@ -49,7 +53,8 @@ def split_skill_file(content: bytes) -> SkillText:
     if opening and closing:
         header = text[opening.end() : closing.start()]
         # Prose between two horizontal rules is part of the instructions.
-        if not header.strip() or _KEY.search(textwrap.dedent(header)) or header.lstrip().startswith("{"):
+        start = textwrap.dedent(header[:_SNIFFED_CHARACTERS])
+        if not start.strip() or _KEY.search(start) or start.lstrip().startswith("{"):
             return SkillText(header, opening[0].count("\n") + 1, text[closing.end() :].lstrip("\n"))
     return SkillText(None, 1, text)
 
@@ -87,7 +92,7 @@ class _HeaderReader:
 
     def _read_key_by_key(self, text: str, line: int) -> None:
         """One bad value must not cost the others."""
-        keys = list(_KEY.finditer(text))
+        keys = list(islice(_KEY.finditer(text), _MAX_REPAIRED_KEYS))
         ends = [key.start() for key in keys[1:]] + [len(text)]
         position = 0
         for key, end in zip(keys, ends, strict=False):

@@ -143,7 +143,7 @@ class NamedItems:
 
 def as_parameters(value: object) -> object:
     if isinstance(value, dict):
-        return {name: {} if spec is None else spec for name, spec in value.items()}
+        return {name: _parameter(spec) for name, spec in value.items()}
     items = NamedItems("name", "type").as_list(value)
     if not isinstance(items, list):
         return value
@@ -155,3 +155,7 @@ def as_parameters(value: object) -> object:
             raise ValueError(f"lists {quoted(name)} twice. Keep one")
         parameters[name] = {key: given for key, given in item.items() if key != "name"}
     return parameters
+
+
+def _parameter(spec: object) -> object:
+    return {"required": spec == "required"} if spec in (None, "required", "optional") else spec

@@ -15,6 +15,7 @@ _SAMPLE_BYTES = 8192
 # Bytes that are not UTF-8 are read as Windows-1252, which also serves files that mix the two.
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_PRINTABLE_ASCII = re.compile("[ -~]")
 _BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04")
 
 
@@ -26,6 +27,8 @@ def decode_text(content: bytes) -> str:
     try:
         return content[start:].decode()
     except UnicodeDecodeError:
+        if content[start:].decode(errors="ignore").isascii():
+            return content[start:].decode("cp1252", "replace")  # The same result, far faster.
         return content[start:].decode(codec, "surrogateescape").translate(_STRAY_BYTES)
 
 
@@ -58,13 +61,16 @@ def _encoding_of(content: bytes) -> tuple[int, str]:
     for mark, codec in _MARKS:
         if content.startswith(mark):
             return len(mark), codec
-    # Unmarked UTF-16 shows in its ASCII characters: their zero bytes all fall on one side.
     sample = content[:_SAMPLE_BYTES]
-    if b"\0" in sample:
-        even, odd = sample[0::2].count(0), sample[1::2].count(0)
-        codec = "utf-16-le" if odd > even else "utf-16-be"
-        # A stray zero in UTF-8 is on one side too. Chinese UTF-16 has few zeros, but it has lines.
-        convincing = (even + odd) * 10 > len(sample) or sample.count("\n".encode(codec)) > 1
-        if convincing and max(even, odd) > 2 * min(even, odd):
-            return 0, codec
-    return 0, "utf-8"
+    return 0, (_unmarked_utf16(sample) if b"\0" in sample else None) or "utf-8"
+
+
+def _unmarked_utf16(sample: bytes) -> str | None:
+    """UTF-16 shows in its ASCII characters, which turn into ideographs in the wrong byte order."""
+    texts = {codec: sample.decode(codec, "replace") for codec in ("utf-16-le", "utf-16-be")}
+    # Line feeds weigh most: some Chinese characters look like swapped ASCII, but none like a line feed.
+    lines, ascii_count, codec = max(
+        (text.count("\n"), len(_PRINTABLE_ASCII.findall(text)), codec) for codec, text in texts.items()
+    )
+    # A stray zero in UTF-8 makes one such character, no more.
+    return codec if lines > 1 or ascii_count * 5 > len(sample) else None

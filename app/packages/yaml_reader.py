@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 from pydantic import JsonValue
 
+from app.errors import LimitExceeded
 from app.limits import Limits
 from app.packages.findings import quoted
 
@@ -20,6 +21,8 @@ KeyPath = tuple[str | int, ...]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # What YAML forbids, or takes for a line break where an editor shows none.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# No-break spaces where YAML needs plain ones, as text pasted from a web page has them.
+_STRUCTURAL_SPACE = re.compile("(?m)^[ \xa0-]+|[:,]\xa0+")
 # What an escape in a quoted string can spell but a database cannot hold.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
@@ -84,12 +87,15 @@ class YamlReader:
         self._first_line = first_line
         self._document = Document()
         self._anchors: dict[str, tuple[JsonValue, int, int]] = {}
-        self._events: Iterator[Any] = yaml.parse(_UNPRINTABLE.sub(" ", text), Loader=_LOADER)
+        self._events: Iterator[Any] = yaml.parse(_tidied(text), Loader=_LOADER)
         try:
             for event in self._events:
                 if isinstance(event, yaml.DocumentStartEvent):
                     self._read_document(event)
         except yaml.MarkedYAMLError as error:
+            # libyaml looks ahead, and can meet its own limit before it reports the levels above.
+            if "nesting depth" in (error.problem or ""):
+                raise self._too_deep() from None
             # An unclosed quote or bracket is noticed far from where it opened.
             opened = error.context and re.search("quoted|flow|simple key", error.context)
             mark = (error.context_mark if opened else None) or error.problem_mark
@@ -176,9 +182,12 @@ class YamlReader:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > self._limits.max_nesting:
-            raise self._limits.exceeded("max_nesting", f"The nesting of the YAML in {self._file}")
+            raise self._too_deep()
         if self._size > self._limits.max_value_bytes:
             raise self._limits.exceeded("max_value_bytes", f"The expanded size of the YAML in {self._file}")
+
+    def _too_deep(self) -> LimitExceeded:
+        return self._limits.exceeded("max_nesting", f"The nesting of the YAML in {self._file}")
 
     def _note_span(self, event: Any, path: KeyPath) -> None:
         start, end = event.start_mark, event.end_mark
@@ -186,3 +195,10 @@ class YamlReader:
 
     def _line(self, event: Any) -> int:
         return self._first_line + int(event.start_mark.line)
+
+
+def _tidied(text: str) -> str:
+    """Swaps characters one for one, so that positions still fit the original."""
+    if "\xa0" in text:
+        text = _STRUCTURAL_SPACE.sub(lambda spaces: spaces[0].replace("\xa0", " "), text)
+    return _UNPRINTABLE.sub(" ", text)
