@@ -13,7 +13,8 @@ _MARKS = (
 )
 _SAMPLE_BYTES = 8192
 # Bytes that are not UTF-8 are read as Windows-1252, which also serves files that mix the two.
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+_WINDOWS_1252 = bytes(range(0x100)).decode("cp1252", "replace")
+_STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(0x80, 0x100)}
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _PRINTABLE_ASCII = re.compile("[ -~]")
 _BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04")
@@ -28,7 +29,7 @@ def decode_text(content: bytes) -> str:
         return content[start:].decode()
     except UnicodeDecodeError:
         if content[start:].decode(errors="ignore").isascii():
-            return content[start:].decode("cp1252", "replace")  # The same result, far faster.
+            return codecs.charmap_decode(content[start:], "strict", _WINDOWS_1252)[0]  # Same, but faster.
         return content[start:].decode(codec, "surrogateescape").translate(_STRAY_BYTES)
 
 
