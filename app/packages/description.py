@@ -68,9 +68,7 @@ def describe(package: Package, folder: str, limits: Limits) -> Description:
         version=version,
         version_is_binding=stated.version is not None,
         header=header.values,
-        contract=stated.model_copy(
-            update={**known, "inferred": list(dict.fromkeys(stated.inferred + inferred))}
-        ),
+        contract=stated.model_copy(update={**known, "inferred": list(dict.fromkeys(stated.inferred + inferred))}),
         legacy=read is None,
         warnings=warnings[:_MAX_WARNINGS],
     )

@@ -110,9 +110,7 @@ class _HeaderReader:
                     "Put the value in quotes, and indent with spaces.",
                 )
         if not self._header.warnings:
-            self._warn(
-                "header-syntax", line, "Part of the header is not valid YAML.", "Write `key: value` lines."
-            )
+            self._warn("header-syntax", line, "Part of the header is not valid YAML.", "Write `key: value` lines.")
 
     def _repaired(self, key: str, value: str, line: int) -> Document:
         """Mend indentation and unquoted colons; failing that, the value is the text as written."""

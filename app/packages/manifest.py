@@ -40,9 +40,7 @@ class Manifest:
             {"digest": entry.digest, "executable": entry.executable, "path": entry.path, "size": entry.size}
             for entry in self.entries
         ]
-        return json.dumps(
-            {"files": files, "format": _FORMAT}, ensure_ascii=False, separators=(",", ":")
-        ).encode()
+        return json.dumps({"files": files, "format": _FORMAT}, ensure_ascii=False, separators=(",", ":")).encode()
 
     @classmethod
     def decode(cls, encoded: bytes) -> "Manifest":

@@ -29,8 +29,7 @@ def is_contract_file(path: str) -> bool:
 def check_path(path: str) -> None:
     if fault := _fault_of(path):
         raise InvalidInput(
-            f"The path {quoted(path)} {fault}. "
-            "Use a relative path inside the skill's folder, such as scripts/run.sh."
+            f"The path {quoted(path)} {fault}. Use a relative path inside the skill's folder, such as scripts/run.sh."
         )
 
 

@@ -245,9 +245,7 @@ def test_the_kernels_on_which_mongodb_8_fails(monkeypatch, release, fails):
         ("6.19.1", "8.0.4", None, ("installed", "7.0")),
     ],
 )
-def test_the_mongod_on_path_is_used_only_if_it_fits(
-    monkeypatch, tmp_path, kernel, on_path, written_by, chosen
-):
+def test_the_mongod_on_path_is_used_only_if_it_fits(monkeypatch, tmp_path, kernel, on_path, written_by, chosen):
     on_linux(monkeypatch, kernel)
     script(tmp_path / "mongod", claiming(on_path))
     monkeypatch.setenv("PATH", str(tmp_path))

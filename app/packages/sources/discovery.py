@@ -83,9 +83,7 @@ class _Search:
 
     def _visit(self, relative: str, folder: Node, in_skill: bool) -> None:
         children = [
-            child
-            for child in self._tree.children(folder)
-            if child.kind is Kind.OUTSIDE or not is_ignored(child.name)
+            child for child in self._tree.children(folder) if child.kind is Kind.OUTSIDE or not is_ignored(child.name)
         ]
         if any(self._is_skill_file(child, relative, folder, children) for child in children):
             self.skills.append(SkillFolder(relative, folder))

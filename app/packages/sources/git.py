@@ -58,9 +58,7 @@ class WorkTrees:
     def of(self, folder: Path) -> WorkTree | None:
         for candidate in (folder, *folder.parents):
             if candidate not in self._known:
-                self._known[candidate] = (
-                    _work_tree(candidate) if os.path.lexists(candidate / ".git") else None
-                )
+                self._known[candidate] = _work_tree(candidate) if os.path.lexists(candidate / ".git") else None
             if work_tree := self._known[candidate]:
                 return work_tree
         return None

@@ -69,14 +69,10 @@ class SkillReader:
             for child in self._tree.children(folder):
                 path = joined(relative, child.name)
                 if child.kind is Kind.OUTSIDE:
-                    raise InvalidInput(
-                        f"The entry {quoted(child.path)} leaves the package. Pack it again without it."
-                    )
+                    raise InvalidInput(f"The entry {quoted(child.path)} leaves the package. Pack it again without it.")
                 if child.name in INSTALLED_FOLDERS:
                     self.warnings.append(f"Skipped {quoted(path)}, which holds installed dependencies.")
-                wanted = (
-                    not is_ignored(child.name) if whole else is_skill_file(path) or is_contract_file(path)
-                )
+                wanted = not is_ignored(child.name) if whole else is_skill_file(path) or is_contract_file(path)
                 if wanted and (node := self._followed(path, child)):
                     yield path, node
         except OSError as error:
@@ -89,15 +85,11 @@ class SkillReader:
         if target is None:
             self.warnings.append(f"Skipped the dangling link {quoted(path)}.")
         elif not target.is_within(self._folder):
-            raise InvalidInput(
-                f"The link {quoted(path)} leaves the package. Replace it with a copy of its target."
-            )
+            raise InvalidInput(f"The link {quoted(path)} leaves the package. Replace it with a copy of its target.")
         elif ".git" in target.path.removeprefix(self._folder.path).split("/"):
             raise InvalidInput(f"The link {quoted(path)} leads into Git's own folder. Remove it.")
         return target
 
 
 def _unreadable(path: str, error: OSError) -> InvalidInput:
-    return InvalidInput(
-        f"{quoted(path)} cannot be read: {reason_of(error)}. Mend or remove it, and try again."
-    )
+    return InvalidInput(f"{quoted(path)} cannot be read: {reason_of(error)}. Mend or remove it, and try again.")

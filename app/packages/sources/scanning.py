@@ -57,9 +57,7 @@ def scan(
             raise _unreadable(location, error) from None
         skills = [skill for skill in discovery.skills if not (place.root_only and skill.relative)]
         if not skills:
-            problem = (
-                f"There is no skill in {quoted(location)}. Give a folder or archive that holds a SKILL.md."
-            )
+            problem = f"There is no skill in {quoted(location)}. Give a folder or archive that holds a SKILL.md."
             raise InvalidInput(" ".join([problem, *discovery.warnings[:5]]))
         catalogue = _Catalogue(place, source, limits)
         # Twins are known only when every skill has made its claim.
@@ -149,9 +147,7 @@ class _Catalogue:
         if work_tree and work_tree not in self._surveyed:
             self._survey(work_tree, source)
         shown = joined(place.shown, skill.relative) if skill.relative else place.shown
-        return Found(
-            _printable(shown), source, _printable(path), folder, work_tree.commit if work_tree else None
-        )
+        return Found(_printable(shown), source, _printable(path), folder, work_tree.commit if work_tree else None)
 
     def _survey(self, work_tree: WorkTree, source: str) -> None:
         """Twins anywhere in the work tree count, so one folder gets the id that it would among all."""

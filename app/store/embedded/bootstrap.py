@@ -32,9 +32,7 @@ class NotReady(Exception):
 
 
 def connection_url(port: int, password: str) -> str:
-    return (
-        f"mongodb://{USER}:{quote(password, safe='')}@{HOST}:{port}/?authSource=admin&directConnection=true"
-    )
+    return f"mongodb://{USER}:{quote(password, safe='')}@{HOST}:{port}/?authSource=admin&directConnection=true"
 
 
 def bootstrap(child: subprocess.Popen[bytes], port: int, key: str, password: str) -> None:

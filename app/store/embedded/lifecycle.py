@@ -24,9 +24,7 @@ EXIT_CANNOT_LISTEN = 48
 
 
 @contextmanager
-def embedded_mongo(
-    data_dir: Path, *, mongod: Path | None = None, announce: Callable[[str], None]
-) -> Iterator[str]:
+def embedded_mongo(data_dir: Path, *, mongod: Path | None = None, announce: Callable[[str], None]) -> Iterator[str]:
     """Run a one-member replica set in `data_dir`, and yield its URL with credentials.
 
     Blocks, so enter it outside any event loop. `announce` is told of anything slow or unusual.

@@ -71,9 +71,7 @@ def test_a_warning_has_file_line_and_remedy():
     assert re.fullmatch(r"SKILL\.md:3: .*'description'.*Put the value in quotes.*", str(finding))
 
 
-@pytest.mark.parametrize(
-    "text", ["", "# Title\n", "---\nJust prose.\n---\nMore.\n", "---\nname: never closed\n"]
-)
+@pytest.mark.parametrize("text", ["", "# Title\n", "---\nJust prose.\n---\nMore.\n", "---\nname: never closed\n"])
 def test_a_file_with_no_header_is_all_instructions(text):
     description = described(text, folder="My Folder")
     assert (description.claimed_id, description.description, codes(description)) == (

@@ -82,9 +82,7 @@ def test_the_manifest_encoding_is_fixed():
     assert decoded.get("missing") is None
 
 
-@pytest.mark.parametrize(
-    "codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_text_reads_alike_in_every_encoding(codec):
     text = "Café “menu” – 5 €\r\n"
     assert text_or_none(text.encode(codec)) == text

@@ -45,9 +45,7 @@ def as_zip(path, entries):
     with zipfile.ZipFile(path.with_suffix(".skill"), "w") as archive:
         for name, content in entries.items():
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = (
-                (stat.S_IFLNK if isinstance(content, Link) else stat.S_IFREG) | mode_of(name)
-            ) << 16
+            entry.external_attr = ((stat.S_IFLNK if isinstance(content, Link) else stat.S_IFREG) | mode_of(name)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return path.with_suffix(".skill")
 

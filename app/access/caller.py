@@ -1,0 +1,90 @@
+"""Who is asking, and the workspace that they are bound to. Every command and query takes a caller."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.errors import Forbidden, InvalidInput, NotFound
+from app.limits import Limits
+from app.requests import Request
+from app.store.log import Audience
+from app.store.overlay import Overlay
+from app.store.store import Workspace
+from app.store.view import View
+from app.store.writer import Command, Decide, kept_result
+from projections.documents import D, Key
+from projections.events import Actor, Role, excerpt
+from projections.receipts import KeptReceipt, receipt_id
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    workspace: Workspace
+    actor: Actor
+    # None is every project.
+    projects: tuple[str, ...] | None = None
+    limits: Limits
+    # The interface, as the log records it.
+    source: str
+
+    @property
+    def is_person(self) -> bool:
+        return self.actor.role.covers(Role.OPERATOR)
+
+    @property
+    def audience(self) -> Audience:
+        return Audience(self.projects, self.actor.name if self.actor.role is Role.AGENT else None)
+
+    @property
+    def view(self) -> View:
+        return self.workspace.view(self.audience)
+
+    async def view_at(self, moment: datetime | None) -> View:
+        return self.view.at(await self.workspace.log.position_at(moment) if moment else None)
+
+    def require(self, role: Role, action: str) -> None:
+        if not self.actor.role.covers(role):
+            raise Forbidden(f"A token with the {self.actor.role} role may not {action}. That takes the {role} role.")
+
+    def project_for(self, asked: str | None) -> str | None:
+        """The project that a write goes to. A token limited to projects writes only in those."""
+        if self.projects is None:
+            return asked
+        if asked is None and len(self.projects) == 1:
+            return self.projects[0]
+        if asked is None:
+            raise InvalidInput(f"Name the `project`: this token has {', '.join(self.projects)}.")
+        if asked not in self.projects:
+            raise Forbidden(f"This token has no access to project {asked!r}. Ask an admin for one that has.")
+        return asked
+
+    async def need(self, state: Overlay | View, kind: type[D], id: str) -> D:
+        return (await self.need_all(state, kind, [id]))[0]
+
+    async def need_all(self, state: Overlay | View, kind: type[D], ids: Sequence[str]) -> list[D]:
+        """What the caller may not see does not exist for them."""
+        found = await state.get_many(kind, ids)
+        for id in ids:
+            if id not in found or not self.audience.sees(found[id]):
+                raise NotFound(f"There is no {kind.subject_kind} {excerpt(id)!r}. Check the id.")
+        return [found[id] for id in dict.fromkeys(ids)]
+
+    async def commit(self, request: Request, decide: Decide, reads: Sequence[Key] = ()) -> str:
+        key = request.idempotency_key
+        return await self.workspace.commit(
+            Command(
+                actor=self.actor,
+                source=self.source,
+                decide=decide,
+                idempotency_key=key,
+                fingerprint="" if key is None else request.fingerprint(),
+                reads=reads,
+            )
+        )
+
+    async def earlier_result(self, request: Request) -> str | None:
+        """For commands that can refuse before their transaction: a retry must get its first answer."""
+        if request.idempotency_key is None:
+            return None
+        kept = await self.view.get(KeptReceipt, receipt_id(self.actor.name, request.idempotency_key))
+        return kept_result(kept, request.fingerprint()) if kept else None

@@ -1,0 +1,55 @@
+"""What the resolvers of one request, or one WebSocket, share."""
+
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, TypeVar
+
+import strawberry
+
+from app.access.caller import Caller
+from app.api.graphql.reading import Reader
+from app.errors import Refusal
+from app.requests import Input
+from app.service import Service
+
+I = TypeVar("I", bound=Input)  # noqa: E741
+
+
+@dataclass
+class Context:
+    service: Service
+    token: str | None
+    is_websocket: bool
+    connection_params: dict[str, Any] = field(default_factory=dict)
+    # Set by `authenticate`, which runs before any resolver.
+    reader: Reader = field(init=False)
+
+    @property
+    def caller(self) -> Caller:
+        return self.reader.caller
+
+    async def authenticate(self) -> None:
+        caller = await self.service.authenticate(self.token, source="graphql")
+        self.reader = Reader(caller, caller.view)
+
+
+Info = strawberry.Info[Context, None]
+
+
+def parsed(request: type[I], given: object = None, **more: object) -> I:
+    """The request for a GraphQL input object, or for a field's arguments."""
+    return request.parse({**(_plain(given) or {}), **{name: _plain(value) for name, value in more.items()}})
+
+
+def parsed_or_refused(request: type[I], given: object) -> I | Refusal:
+    try:
+        return parsed(request, given)
+    except Refusal as refusal:
+        return refusal
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {name: _plain(item) for name, item in vars(value).items() if item is not None}
+    if isinstance(value, list) and value and is_dataclass(value[0]):
+        return [_plain(item) for item in value]
+    return value

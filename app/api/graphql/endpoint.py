@@ -1,0 +1,107 @@
+"""`/graphql`: POST and GET, GraphiQL, and subscriptions over WebSocket and SSE."""
+
+import json
+from typing import Any
+
+from cross_web import AsyncHTTPRequestAdapter, HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http import GraphQLRequestData
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+
+from app.api.errors import error_response
+from app.api.graphql.context import Context
+from app.api.graphql.schema import schema
+from app.api.http import bearer_token, read_text
+from app.errors import InvalidInput, Refusal, Unauthenticated
+from app.jsonvalues import parse_json
+from app.service import Service
+
+_FIELDS = {"query": str, "variables": dict, "operationName": str, "extensions": dict}
+
+
+class GraphQLEndpoint(GraphQL[Context, None]):
+    def __init__(self, service: Service) -> None:
+        super().__init__(
+            schema,
+            subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
+            allowed_origins=service.settings.allowed_origins,
+        )
+        self._service = service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await super().__call__(scope, receive, send)
+            return
+        response: Response | WebSocket
+        try:
+            response = await self.run(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except HTTPException as error:
+            response = error_response(InvalidInput(error.reason), error.status_code)
+        except Exception as error:
+            response = error_response(error)
+        assert isinstance(response, Response)
+        await response(scope, receive, send)
+
+    async def get_context(self, request: Request | WebSocket, response: Response | WebSocket) -> Context:
+        token = bearer_token(request.headers.get("authorization"))
+        context = Context(self._service, token, is_websocket=isinstance(request, WebSocket))
+        # GraphiQL is a static page. Its own requests need a token like any other.
+        if isinstance(request, Request) and not self.should_render_graphql_ide(self.request_adapter_class(request)):
+            await context.authenticate()
+        return context
+
+    async def on_ws_connect(self, context: Context) -> None:
+        sent = {name.lower(): value for name, value in context.connection_params.items()}
+        context.token = bearer_token(sent.get("authorization")) or context.token
+        try:
+            await context.authenticate()
+        except Unauthenticated:
+            raise ConnectionRejectionError from None
+
+    async def parse_http_body(self, request: AsyncHTTPRequestAdapter) -> GraphQLRequestData:
+        limits = self._service.settings
+        fields: Any
+        if request.method == "GET":
+            fields = self.parse_query_params(request.query_params)
+        elif "json" in (request.content_type or ""):
+            fields = parse_json(await read_text(request._request, limits), limits)  # type: ignore[attr-defined]
+        else:
+            raise InvalidInput("Send the operation as JSON, with `Content-Type: application/json`.")
+        _check_operation(fields)
+        transport = self._get_stream_transport_from_headers(request.headers)
+        return GraphQLRequestData(
+            query=fields.get("query"),
+            variables=fields.get("variables"),
+            operation_name=fields.get("operationName"),
+            extensions=fields.get("extensions"),
+            protocol=transport.protocol if transport else "http",
+        )
+
+    def decode_json(self, data: str | bytes) -> object:
+        """For socket messages and URL parameters. Strawberry answers a JSONDecodeError as a bad request."""
+        try:
+            value = parse_json(data if isinstance(data, str) else data.decode(), self._service.settings)
+            if not isinstance(value, dict):
+                raise InvalidInput("Expected an object.")
+            if value.get("type") == "subscribe" and "payload" in value:
+                _check_operation(value["payload"])
+                if not isinstance(value.get("id"), str):
+                    raise InvalidInput("`id` must be a string.")
+        except Refusal as refusal:
+            raise json.JSONDecodeError(refusal.message, "", 0) from None
+        return value
+
+
+def _check_operation(fields: object) -> None:
+    if not isinstance(fields, dict):
+        raise InvalidInput('Send one operation as a JSON object: {"query": …, "variables": …}.')
+    for name, kind in _FIELDS.items():
+        if not isinstance(fields.get(name), kind | None):
+            raise InvalidInput(f"`{name}` must be {'a string' if kind is str else 'an object'}.")

@@ -1,0 +1,75 @@
+"""What every operation passes before its resolvers run: a token, the limits, and validation."""
+
+from collections.abc import AsyncIterator, Iterator
+from functools import lru_cache
+
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    GraphQLSyntaxError,
+    get_operation_ast,
+    parse,
+    validate,
+)
+from strawberry.extensions import SchemaExtension
+
+from app.api.graphql.context import Context
+from app.api.graphql.cost import check_cost
+
+# Longer documents carry their data inline and rarely come twice.
+_CACHED_LENGTH = 16_000
+
+
+class Gate(SchemaExtension):
+    async def on_validate(self) -> AsyncIterator[None]:
+        """Validation is the one step where Strawberry takes errors alike over every transport."""
+        operation = self.execution_context
+        context: Context = operation.context
+        try:
+            # An HTTP request was authenticated before its body was read. A socket outlives a revocation.
+            if context.is_websocket:
+                await context.authenticate()
+            operation.pre_execution_errors = list(self._errors) or self._check_cost()
+        except Exception as error:
+            operation.pre_execution_errors = [GraphQLError(str(error), original_error=error)]
+        yield
+
+    def on_parse(self) -> Iterator[None]:
+        operation = self.execution_context
+        limits = operation.context.service.settings
+        query = operation.query or ""
+        self._errors: tuple[GraphQLError, ...]
+        try:
+            check = _checked if len(query) <= _CACHED_LENGTH else _checked.__wrapped__
+            schema = operation.schema._schema
+            operation.graphql_document, self._errors = check(schema, query, limits.max_query_tokens)
+        except GraphQLSyntaxError as error:
+            too_long = "Parsing aborted" in error.message
+            self._refuse(
+                limits.exceeded("max_query_tokens", "The number of tokens in the query") if too_long else error
+            )
+        except RecursionError:
+            self._refuse(limits.exceeded("max_query_depth", "The depth of the query"))
+        yield
+
+    def _refuse(self, error: Exception) -> None:
+        """A stand-in document carries the error on to validation."""
+        operation = self.execution_context
+        operation.graphql_document, operation._provided_operation_name = parse("{ __typename }"), None
+        self._errors = (error if isinstance(error, GraphQLError) else GraphQLError(str(error), original_error=error),)
+
+    def _check_cost(self) -> list[GraphQLError]:
+        operation = self.execution_context
+        document = operation.graphql_document
+        chosen = document and get_operation_ast(document, operation.operation_name)
+        if document and chosen:
+            variables = operation.variables if isinstance(operation.variables, dict) else {}
+            check_cost(operation.schema._schema, document, chosen, variables, operation.context.service.settings)
+        return []
+
+
+@lru_cache(maxsize=512)
+def _checked(schema: GraphQLSchema, query: str, max_tokens: int) -> tuple[DocumentNode, tuple[GraphQLError, ...]]:
+    document = parse(query, max_tokens=max_tokens)
+    return document, tuple(validate(schema, document))

@@ -1,0 +1,74 @@
+"""Cursor pages."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, Generic, TypeVar
+
+import strawberry
+
+from app.api.graphql.reading import Reader
+from app.errors import InvalidInput
+from app.limits import Limits
+from app.store.view import Selection
+from app.timeline.provenance import links
+from projections.documents import Document
+from projections.graph import Relation
+from projections.nodes import split_key
+
+T = TypeVar("T")
+
+DEFAULT_PAGE_SIZE = 50
+
+
+@strawberry.type
+class PageInfo:
+    has_next_page: bool
+    end_cursor: str | None = strawberry.field(description="Pass as `after` for the next page.")
+
+
+@strawberry.type(description="One page of a list. `first` is 50 unless given, and at most 200.")
+class Connection(Generic[T]):
+    nodes: list[T]
+    page_info: PageInfo
+    count: strawberry.Private[int | Callable[[], Awaitable[int]]]
+
+    @strawberry.field
+    async def total_count(self) -> int | None:
+        return self.count if isinstance(self.count, int) else await self.count()
+
+
+def page_size(first: int | None, limits: Limits) -> int:
+    if first is None:
+        return min(DEFAULT_PAGE_SIZE, limits.max_page_size)
+    if first < 0:
+        raise InvalidInput("`first` must not be negative.")
+    limits.check("max_page_size", first, "`first`")
+    return first
+
+
+async def page_of(reader: Reader, selection: Selection[Any], first: int | None, after: str | None) -> Connection[Any]:
+    page = await reader.view.page(selection, page_size(first, reader.caller.limits), after)
+    return Connection(
+        nodes=[reader.shown(item) for item in page.items],
+        page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),
+        count=lambda: reader.view.count(selection),
+    )
+
+
+async def page_of_linked(
+    reader: Reader,
+    source: str,
+    relation: Relation,
+    kind: type[Document],
+    first: int | None,
+    after: str | None,
+) -> Connection[Any]:
+    """The documents that a node's edges of one relation point to."""
+    edges = links(source, relation)
+    page = await reader.view.page(edges, page_size(first, reader.caller.limits), after)
+    targets: list[object] = await asyncio.gather(*(reader.show(kind, split_key(edge.target)[1]) for edge in page.items))
+    return Connection(
+        nodes=[target for target in targets if target],
+        page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),
+        count=lambda: reader.view.count(edges),
+    )

@@ -1,0 +1,114 @@
+"""Status, tokens, workspaces, and the checks on the log."""
+
+from datetime import datetime
+
+import strawberry
+
+from app.access import tokens, workspaces
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.reading import Shown
+from app.api.graphql.scalars import Long
+from app.api.graphql.types.common import about, described, idempotency_key, optional
+from app.store import audit
+from projections import access
+from projections.events import Role
+
+
+@strawberry.type
+class Status:
+    position: Long = about("The position of the workspace's newest event.")
+
+
+@strawberry.type(description="The holder of the token that was sent.")
+class Viewer:
+    workspace: str
+    name: str
+    role: Role
+    projects: list[str] | None = about("Null is every project.")
+
+
+@strawberry.type
+class Token(Shown[access.Token]):
+    id: strawberry.ID
+    name: str
+    role: Role
+    projects: list[str] | None = about("Null is every project.")
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+@strawberry.input
+class CreateTokenInput:
+    name: str = about("The agent or person. The log names them by it.")
+    role: Role
+    projects: list[str] | None = optional("Every project unless given.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type
+class IssuedToken:
+    token: Token
+    secret: str | None = about("Shown once. A retry with the same idempotency key gets null.")
+
+
+@strawberry.type
+class NewWorkspace(Shown[workspaces.NewWorkspace]):
+    name: str
+    admin_secret: str | None = about("Its first admin token, shown once.")
+
+
+@strawberry.type
+class AuditReport(Shown[audit.AuditReport]):
+    ok: bool
+    events: Long = about("How many events matched the hash chain.")
+    documents: Long
+    differing: Long = about("Documents that differed from a fresh fold of the log.")
+    repaired: bool
+    problems: list[str]
+
+
+@strawberry.type
+class AdministrationQueries:
+    @strawberry.field
+    async def status(self, info: Info) -> Status:
+        return Status(position=Long(await info.context.caller.workspace.position()))
+
+    @strawberry.field
+    def viewer(self, info: Info) -> Viewer:
+        caller = info.context.caller
+        projects = None if caller.projects is None else list(caller.projects)
+        return Viewer(
+            workspace=caller.workspace.name, name=caller.actor.name, role=caller.actor.role, projects=projects
+        )
+
+    @described("Newest first.")
+    async def tokens(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[Token]:
+        return await page_of(info.context.reader, tokens.all_tokens(info.context.caller), first, after)
+
+    @described("Checks the hash chain and blobs, and compares the projections with a fresh fold.")
+    async def verify(self, info: Info) -> AuditReport:
+        return info.context.reader.shown(await info.context.service.audit(info.context.caller, repair=False))
+
+
+@strawberry.type
+class AdministrationMutations:
+    @strawberry.mutation
+    async def create_token(self, info: Info, input: CreateTokenInput) -> IssuedToken:
+        issued = await tokens.issue_token(info.context.caller, parsed(tokens.IssueToken, input))
+        return IssuedToken(token=info.context.reader.shown(issued.token), secret=issued.secret)
+
+    @described("Also ends the token's open subscriptions.")
+    async def revoke_token(self, info: Info, id: strawberry.ID, idempotency_key: str | None = None) -> Token:
+        request = parsed(tokens.RevokeToken, id=id, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await tokens.revoke_token(info.context.caller, request))
+
+    @described("For admins of the `default` workspace.")
+    async def create_workspace(self, info: Info, name: str, idempotency_key: str | None = None) -> NewWorkspace:
+        request = parsed(workspaces.CreateWorkspace, name=name, idempotency_key=idempotency_key)
+        created = await workspaces.create_workspace(info.context.service.store, info.context.caller, request)
+        return info.context.reader.shown(created)
+
+    @described("Restores the projections from the log. Safe while serving.")
+    async def rebuild(self, info: Info) -> AuditReport:
+        return info.context.reader.shown(await info.context.service.audit(info.context.caller, repair=True))

@@ -1,0 +1,68 @@
+"""Reading and importing skills."""
+
+from datetime import datetime
+
+import strawberry
+
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.types.common import ItemError, described, idempotency_key, optional
+from app.api.graphql.types.skills import Skill
+from app.skills import importing
+from app.skills.importing import ImportStatus
+from app.skills.queries import all_skills
+from projections import skills as stored
+
+
+@strawberry.input
+class PackageFileInput:
+    path: str
+    content: bytes
+    executable: bool | None = None
+
+
+@strawberry.input(description="A skill's folder. The caller reads it: the server fetches nothing.")
+class PackageInput:
+    files: list[PackageFileInput]
+    source: str | None = optional('A Git remote or any name. "local" unless given.')
+    path: str | None = optional("Where the folder is in its source.")
+    folder: str | None = optional("The folder's name, if it is not the end of `path`.")
+    commit: str | None = None
+    twins: list[str] | None = optional("Paths of other folders in the source that claim the same id.")
+
+
+@strawberry.input
+class ImportSkillsInput:
+    packages: list[PackageInput]
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type
+class ImportedSkill:
+    path: str
+    id: strawberry.ID | None
+    version: str | None
+    status: ImportStatus
+    warnings: list[str]
+    error: ItemError | None
+
+
+@strawberry.type
+class SkillQueries:
+    @described("With `asOf`, the skill and everything under it as recorded by then.")
+    async def skill(self, info: Info, id: strawberry.ID, as_of: datetime | None = None) -> Skill | None:
+        return await (await info.context.reader.at(as_of)).show(stored.Skill, id)
+
+    @described("In order of id.")
+    async def skills(
+        self, info: Info, first: int | None = None, after: str | None = None, as_of: datetime | None = None
+    ) -> Connection[Skill]:
+        return await page_of(await info.context.reader.at(as_of), all_skills(), first, after)
+
+
+@strawberry.type
+class SkillMutations:
+    @described("One result for each package, in order. A bad one does not stop the rest.")
+    async def import_skills(self, info: Info, input: ImportSkillsInput) -> list[ImportedSkill]:
+        results = await importing.import_skills(info.context.caller, parsed(importing.ImportSkills, input))
+        return [ImportedSkill(**{**vars(result), "error": ItemError.of(result.error)}) for result in results]

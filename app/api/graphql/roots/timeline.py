@@ -1,0 +1,56 @@
+"""The log, live and in pages, and the provenance graph."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import datetime
+
+import strawberry
+
+from app.api.graphql.context import Info
+from app.api.graphql.scalars import Long
+from app.api.graphql.types.common import described
+from app.api.graphql.types.timeline import Event, EventFilter, EventPage, Graph, event_page
+from app.timeline.events import event_filter, follow_events
+from app.timeline.provenance import DEFAULT_DEPTH, walk
+from projections.nodes import NodeKind
+
+
+@strawberry.type
+class TimelineQueries:
+    @described("The log past position `after`, oldest first.")
+    async def events(
+        self,
+        info: Info,
+        filter: EventFilter | None = None,
+        after: Long | None = None,
+        first: int | None = None,
+    ) -> EventPage:
+        only = filter or EventFilter()
+        return await event_page(info.context.reader, only.skill_id, only.types, after, first)
+
+    @described("Everything within `depth` edges of a node, in either direction. 3 unless given.")
+    async def provenance(
+        self,
+        info: Info,
+        kind: NodeKind,
+        id: strawberry.ID,
+        depth: int | None = None,
+        as_of: datetime | None = None,
+    ) -> Graph:
+        view = await info.context.caller.view_at(as_of)
+        return info.context.reader.shown(await walk(view, kind, id, DEFAULT_DEPTH if depth is None else depth))
+
+
+@strawberry.type
+class Subscription:
+    @strawberry.subscription(  # type: ignore[untyped-decorator]
+        description="Without `after`: new events only. With it: everything past that position, then new events."
+    )
+    async def timeline(
+        self, info: Info, filter: EventFilter | None = None, after: Long | None = None
+    ) -> AsyncGenerator[Event, None]:
+        reader, asked = info.context.reader, filter or EventFilter()
+        only = event_filter(reader.view, asked.skill_id, asked.types)
+        async with aclosing(follow_events(reader.caller, only, after)) as events:
+            async for event in events:
+                yield reader.shown(event)

@@ -1,0 +1,43 @@
+"""The schema, assembled from each area's root fields."""
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.schema.config import StrawberryConfig
+from strawberry.tools import merge_types
+from strawberry.types import ExecutionContext
+
+from app.api.graphql.errors import add_code
+from app.api.graphql.gate import Gate
+from app.api.graphql.roots import administration, executions, knowledge, proposals, skills, timeline
+from app.api.graphql.scalars import SCALARS
+
+
+class Schema(strawberry.Schema):
+    def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
+        for error in errors:
+            add_code(error)
+
+
+_QUERIES = (
+    administration.AdministrationQueries,
+    timeline.TimelineQueries,
+    proposals.ProposalQueries,
+    knowledge.KnowledgeQueries,
+    executions.ExecutionQueries,
+    skills.SkillQueries,
+)
+_MUTATIONS = (
+    administration.AdministrationMutations,
+    proposals.ProposalMutations,
+    knowledge.KnowledgeMutations,
+    executions.ExecutionMutations,
+    skills.SkillMutations,
+)
+
+schema = Schema(
+    query=merge_types("Query", _QUERIES),
+    mutation=merge_types("Mutation", _MUTATIONS),
+    subscription=timeline.Subscription,
+    extensions=[Gate],
+    config=StrawberryConfig(scalar_map=SCALARS),
+)

@@ -1,0 +1,44 @@
+"""Types that every area uses."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import strawberry
+
+from app.errors import Refusal
+from projections.events import Role
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def described(description: str) -> Callable[[F], F]:
+    """Makes a method a field. Strawberry's own decorator loses the method's type."""
+    return cast(Callable[[F], F], strawberry.field(description=description))
+
+
+def about(description: str) -> Any:
+    return strawberry.field(description=description)
+
+
+def optional(description: str) -> Any:
+    return strawberry.field(description=description, default=None)
+
+
+def idempotency_key() -> Any:
+    return optional("Sending the same key again returns the first result and changes nothing.")
+
+
+@strawberry.type(description="Who did something.")
+class Actor:
+    name: str
+    role: Role
+
+
+@strawberry.type(description="Why one item of a batch was refused.")
+class ItemError:
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, refusal: Refusal | None) -> "ItemError | None":
+        return cls(code=refusal.code, message=refusal.message) if refusal else None

@@ -1,0 +1,162 @@
+"""Skills, versions and their files."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import strawberry
+from strawberry.scalars import JSON
+
+from app.api.graphql import types
+from app.api.graphql.context import parsed
+from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.reading import Shown
+from app.api.graphql.scalars import Long
+from app.api.graphql.types.common import Actor, about, described
+from app.api.graphql.types.executions import ExecutionFilter
+from app.api.graphql.types.timeline import EventPage, event_page
+from app.evolution import metrics as measured
+from app.evolution.proposals import proposals
+from app.executions import queries as runs
+from app.knowledge.queries import knowledge_items
+from app.packages.description import instructions_of
+from app.packages.manifest import Manifest, ManifestEntry
+from app.packages.text import text_or_none
+from app.skills.queries import versions_of
+from app.store.view import View
+from projections import skills as stored
+from projections.knowledge import KnowledgeState
+from projections.nodes import version_id
+from projections.proposals import Proposal, ProposalState
+
+
+async def _blobs(view: View, digests: Sequence[str]) -> list[bytes]:
+    found = await view.blobs.get_many(digests)
+    return [found[digest] for digest in digests]
+
+
+@strawberry.type(description="Where an imported package came from.")
+class Origin:
+    source: str = about('A Git remote, a name given at import, or "local".')
+    path: str
+    commit: str | None
+
+
+@strawberry.type(description="One file of a package, byte for byte.")
+class PackageFile(Shown[ManifestEntry]):
+    path: str
+    digest: str
+    size: int
+    executable: bool
+
+    @strawberry.field
+    async def content(self) -> bytes:
+        return await self.reader.batched(_blobs, self.digest)
+
+    @described("The content as text, whatever its encoding. Null for a binary file.")
+    async def text(self) -> str | None:
+        return text_or_none(await self.reader.batched(_blobs, self.digest))
+
+
+@strawberry.type(description="A published package. It never changes.")
+class SkillVersion(Shown[stored.SkillVersion]):
+    id: strawberry.ID = about("`<skill id>@<version>`.")
+    version: str
+    digest: str = about("Covers every file's path, bytes and executable bit.")
+    name: str
+    description: str
+    legacy: bool = about("The package has no `skill.yaml`, so its contract is inferred.")
+    capabilities: list[str]
+    contract: JSON
+    header: JSON = about("The header of `SKILL.md`.")
+    warnings: list[str]
+    origin: Origin | None
+    published_at: datetime
+    published_by: Actor
+
+    @strawberry.field
+    async def skill(self) -> types.Skill:
+        return await self.reader.show(stored.Skill, self.value.skill_id)
+
+    @described("The body of `SKILL.md`, without its header.")
+    async def instructions(self) -> str:
+        return instructions_of(await self.reader.batched(_blobs, (await self._manifest()).skill_file.digest))
+
+    @strawberry.field
+    async def files(self) -> list[PackageFile]:
+        return [self.reader.shown(entry) for entry in (await self._manifest()).entries]
+
+    @strawberry.field
+    async def file(self, path: str) -> PackageFile | None:
+        return self.reader.shown((await self._manifest()).get(path))
+
+    @described("The proposal that this version applied.")
+    async def proposal(self) -> types.Proposal | None:
+        return await self.reader.show(Proposal, self.value.proposal_id)
+
+    async def _manifest(self) -> Manifest:
+        return Manifest.decode(await self.reader.batched(_blobs, self.digest))
+
+
+@strawberry.type(description="Signals from finished runs. A rate is null while its sample is empty.")
+class Metrics(Shown[measured.Metrics]):
+    executions: int
+    succeeded: int
+    failed: int
+    without_verdict: int = about("Unknown and abandoned runs. They count neither as success nor as failure.")
+    steps: int
+    tool_errors: int
+    success_rate: float | None = about("succeeded / (succeeded + failed)")
+    failure_rate: float | None
+    tool_error_rate: float | None = about("toolErrors / steps")
+
+
+@strawberry.type(description="How a job is done. It changes only by a new version.")
+class Skill(Shown[stored.Skill]):
+    id: strawberry.ID
+    name: str
+    description: str
+    origin: Origin | None
+    created_at: datetime
+    updated_at: datetime
+
+    @strawberry.field
+    async def current(self) -> SkillVersion:
+        return await self.reader.show(stored.SkillVersion, version_id(self.id, self.value.current_version))
+
+    @strawberry.field
+    async def version(self, version: str) -> SkillVersion | None:
+        return await self.reader.show(stored.SkillVersion, version_id(self.id, version))
+
+    @described("Newest first.")
+    async def versions(self, first: int | None = None, after: str | None = None) -> Connection[SkillVersion]:
+        return await page_of(self.reader, versions_of(self.id), first, after)
+
+    @described("Newest first.")
+    async def executions(
+        self, filter: ExecutionFilter | None = None, first: int | None = None, after: str | None = None
+    ) -> Connection[types.Execution]:
+        only = parsed(runs.ExecutionFilter, filter, skill_id=self.id)
+        return await page_of(self.reader, runs.executions(only), first, after)
+
+    @described("What was learned about this skill, newest first. It is no part of the package.")
+    async def knowledge(
+        self, first: int | None = None, after: str | None = None, state: KnowledgeState | None = None
+    ) -> Connection[types.Knowledge]:
+        return await page_of(self.reader, knowledge_items(self.id, state=state), first, after)
+
+    @described("Newest first.")
+    async def proposals(
+        self, first: int | None = None, after: str | None = None, state: ProposalState | None = None
+    ) -> Connection[types.Proposal]:
+        return await page_of(self.reader, proposals(self.id, state), first, after)
+
+    @strawberry.field
+    async def metrics(self, version: str | None = None, capability: str | None = None) -> Metrics:
+        tallies = await self.reader.batched(measured.tallies_of, self.id)
+        return self.reader.shown(measured.metrics_of(tallies, version, capability))
+
+    @described("This skill's timeline, oldest first.")
+    async def history(
+        self, types: list[str] | None = None, after: Long | None = None, first: int | None = None
+    ) -> EventPage:
+        return await event_page(self.reader, self.id, types, after, first)

@@ -1,0 +1,72 @@
+"""`admin …`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.client import Data
+from app.cli.options import AsJson, connect, group
+from app.cli.output import counted, note, print_json, progress, say
+from app.settings import Settings
+
+commands = group("Check and repair the installation, and create workspaces.")
+
+Direct = Annotated[
+    Path | None,
+    typer.Option("--data-dir", help="Open this data directory directly, for every workspace. No server is needed."),
+]
+
+
+@commands.command()
+def verify(data_dir: Direct = None, as_json: AsJson = False) -> None:
+    """Check the log's hash chain and blobs, and compare the projections with a fresh fold of the log."""
+    _report(_audit(data_dir, repair=False), as_json)
+
+
+@commands.command()
+def rebuild(data_dir: Direct = None, as_json: AsJson = False) -> None:
+    """Restore the projections from the log. Safe while serving."""
+    _report(_audit(data_dir, repair=True), as_json)
+
+
+@commands.command()
+def create_workspace(name: str, as_json: AsJson = False) -> None:
+    """Create a workspace, and print its first admin token."""
+    query = "mutation($name: String!) { createWorkspace(name: $name) { adminSecret } }"
+    secret = connect().send(query, name=name)["createWorkspace"]["adminSecret"]
+    if as_json:
+        print_json({"workspace": name, "token": secret})
+    else:
+        note(f"Workspace {name} created. Keep its admin token now: it is not stored.")
+        say(secret)
+
+
+def _audit(data_dir: Path | None, *, repair: bool) -> list[Data]:
+    settings = Settings.load(data_dir=data_dir)
+    with progress() as bar:
+        bar.add_task("Rebuilding" if repair else "Verifying", total=None)
+        if data_dir or (settings.mongo_url and not settings.url):
+            from app.server import audit_directly
+
+            reports = audit_directly(settings, note, repair=repair)
+            return [{"workspace": name, "ok": report.ok, **vars(report)} for name, report in reports.items()]
+        client = connect()
+        operation = "mutation { report: rebuild" if repair else "{ report: verify"
+        report = client.send(operation + " { ok events documents differing repaired problems } }")["report"]
+        return [{**client.send("{ viewer { workspace } }")["viewer"], **report}]
+
+
+def _report(reports: list[Data], as_json: bool) -> None:
+    ok = all(report["ok"] for report in reports)
+    if as_json:
+        print_json({"ok": ok, "workspaces": reports})
+    for report in [] if as_json else reports:
+        outcome = f"{report['differing']:,} restored" if report["repaired"] else f"{report['differing']:,} differing"
+        counts = f"{counted(report['events'], 'event')}, {counted(report['documents'], 'document')}, {outcome}"
+        say(f"{report['workspace']}: {'ok' if report['ok'] else 'FAILED'} ({counts})")
+        for problem in report["problems"]:
+            say(f"  {problem}", "red")
+        if report["differing"] and not report["repaired"]:
+            say("  Run `living-skills admin rebuild` to restore the projections.")
+    raise typer.Exit(0 if ok else 1)

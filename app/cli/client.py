@@ -1,0 +1,115 @@
+"""A client of the GraphQL API."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import httpx
+
+from app.credentials import Credentials
+from app.errors import Refusal, Unauthenticated, Unavailable
+from app.settings import Settings
+
+Data = dict[str, Any]
+
+_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
+_PAGE_SIZE = 200
+
+
+class Client:
+    def __init__(self, url: str, token: str) -> None:
+        self.url = url.rstrip("/").removesuffix("/graphql")
+        self.token = token.strip()
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise Unauthenticated("The token holds characters that no token has. Copy it again.")
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {self.token}"},
+            timeout=httpx.Timeout(None, connect=10),
+            # Loading certificates takes longer than most commands do.
+            verify=self.url.startswith("https"),
+            # A proxy from the environment cannot reach this machine's loopback.
+            trust_env=not self.url.startswith(("http://127.", "http://localhost", "http://[::1]")),
+        )
+
+    @classmethod
+    def connect(cls, settings: Settings, role: Literal["admin", "agent"] = "admin") -> "Client":
+        """From the settings, or else with the token of that role from the data directory."""
+        saved = Credentials.read(settings.data_dir)
+        url = settings.url or (saved.url if saved else None)
+        if url is None:
+            raise Unavailable(
+                f"No server is known: there is no {Credentials.path(settings.data_dir)}. "
+                "Run `living-skills serve`, or set LIVING_SKILLS_URL and LIVING_SKILLS_TOKEN."
+            )
+        # A saved token goes only to the server that issued it.
+        token = settings.token or (getattr(saved, role) if saved and saved.url == url.rstrip("/") else None)
+        if token is None:
+            raise Unauthenticated(f"There is no token for {url}. Set LIVING_SKILLS_TOKEN.")
+        return cls(url, token)
+
+    def send(self, query: str, **variables: Any) -> Data:
+        try:
+            response = self._http.post(self._endpoint, **_request(query, variables))
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._unreachable(error) from None
+        return self._data(response.content, response.status_code)
+
+    def nodes(self, query: str, path: Sequence[str], limit: int | None = None, **variables: Any) -> list[Data] | None:
+        """The nodes of the connection at `path`, over as many pages as it takes. None if its parent is null."""
+        nodes: list[Data] = []
+        after = None
+        while limit is None or len(nodes) < limit:
+            first = _PAGE_SIZE if limit is None else min(_PAGE_SIZE, limit - len(nodes))
+            page: Any = self.send(query, first=first, after=after, **variables)
+            for name in path:
+                if (page := page[name]) is None:
+                    return None
+            nodes += page["nodes"]
+            if not page["pageInfo"]["hasNextPage"]:
+                break
+            after = page["pageInfo"]["endCursor"]
+        return nodes
+
+    def subscribe(self, query: str, **variables: Any) -> Iterator[Data]:
+        """Over SSE. Raises Unavailable when the connection ends."""
+        request = _request(query, variables)
+        request["headers"]["Accept"] = "text/event-stream"
+        try:
+            # The server's heartbeats come well within this time.
+            with self._http.stream("POST", self._endpoint, timeout=60, **request) as response:
+                if response.status_code != httpx.codes.OK:
+                    self._data(response.read(), response.status_code)
+                for line in response.iter_lines():
+                    if line.startswith("data:") and (payload := line.removeprefix("data:").strip()):
+                        yield self._data(payload, response.status_code)
+        except httpx.HTTPError as error:
+            raise self._unreachable(error) from None
+        raise Unavailable(f"{self.url} ended the subscription.")
+
+    @property
+    def _endpoint(self) -> str:
+        return f"{self.url}/graphql"
+
+    def _data(self, body: bytes | str, status: int) -> Data:
+        try:
+            answer = json.loads(body)
+            if errors := answer.get("errors"):
+                details = dict(errors[0].get("extensions", {}))
+                raise _REFUSALS.get(details.pop("code", None), Unavailable)(errors[0]["message"], **details)
+            return dict(answer["data"])
+        except (ValueError, LookupError, AttributeError, TypeError):
+            raise Unavailable(
+                f"{self.url} did not answer as Living Skills does (HTTP {status}). Check LIVING_SKILLS_URL."
+            ) from None
+
+    def _unreachable(self, error: Exception) -> Unavailable:
+        return Unavailable(
+            f"Cannot reach {self.url} ({error or type(error).__name__}). "
+            "Start it with `living-skills serve`, or check LIVING_SKILLS_URL."
+        )
+
+
+def _request(query: str, variables: Data) -> Data:
+    # Escaped to ASCII, so that a file name or argument that is not valid Unicode can still be sent.
+    content = json.dumps({"query": query, "variables": variables})
+    return {"content": content, "headers": {"Content-Type": "application/json"}}

@@ -1,0 +1,1 @@
+"""The demo: a scripted story, played through the public API."""

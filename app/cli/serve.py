@@ -1,0 +1,64 @@
+"""`serve` and `schema`. The server's modules load only here, so that client commands start fast."""
+
+import contextlib
+import logging
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.client import Client
+from app.cli.options import DataDir
+from app.cli.output import note, say
+from app.credentials import Credentials
+from app.errors import Conflict
+from app.settings import Settings
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    data_dir: DataDir = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Loopback unless given.")] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="8470 unless given; 0 picks one.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Play a scripted story, on data of its own.")] = False,
+) -> None:
+    """Run the service, with its own MongoDB unless LIVING_SKILLS_MONGO_URL names one."""
+    from app import server
+    from app.cli.demo.story import play
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    with contextlib.ExitStack() as stack:
+        if demo and data_dir is None:
+            data_dir = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="living-skills-demo-")))
+        settings = Settings.load(data_dir=data_dir, host=host, port=port)
+        if demo:
+            settings = _apart_from_real_data(settings)
+
+        def ready(credentials: Credentials) -> None:
+            if demo:
+                play(Client(credentials.url, credentials.admin), say)
+                say(f"\nLook around from another terminal:\n  export LIVING_SKILLS_DATA_DIR={settings.data_dir}")
+                say("  living-skills skill inspect code-review\n")
+            note(f"Living Skills is at {credentials.url}/graphql. Ctrl-C stops it.", "bold")
+            note(f"Tokens are in {Credentials.path(settings.data_dir)}")
+
+        server.serve(settings, note, ready)
+
+
+def _apart_from_real_data(settings: Settings) -> Settings:
+    if Credentials.path(settings.data_dir).exists():
+        raise Conflict(f"{settings.data_dir} is in use. Give the demo an empty --data-dir, or none.")
+    database = f"living_skills_demo_{secrets.token_hex(4)}"
+    return settings.model_copy(update={"mongo_database": database}) if settings.mongo_url else settings
+
+
+@commands.command()
+def schema() -> None:
+    """Print the GraphQL schema."""
+    from app.api.graphql.schema import schema
+
+    print(schema.as_str())

@@ -1,0 +1,197 @@
+"""`skill …`: the commands that read."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.client import Data
+from app.cli.options import AsJson, At, Limit, SkillId, connect, found, zoned
+from app.cli.output import counted, local_time, percent, print_fields, print_json, print_table, say
+from app.cli.timeline import past_events, print_event
+from projections.executions import ExecutionResult
+from projections.knowledge import KnowledgeState
+
+commands = typer.Typer()
+
+_LIST = """query($first: Int, $after: String) { skills(first: $first, after: $after) {
+  nodes { id name description current { version } metrics { executions successRate } }
+  pageInfo { hasNextPage endCursor } } }"""
+_INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
+  id name description origin { source path commit }
+  current { version digest legacy capabilities contract warnings publishedAt publishedBy { name } }
+  versions(first: 10) { totalCount nodes { version } }
+  metrics { executions succeeded failed withoutVerdict steps toolErrors successRate toolErrorRate }
+  executions(first: 5) { nodes { id version result startedAt task } }
+  knowledge(first: 0) { totalCount }
+  confirmedKnowledge: knowledge(first: 0, state: CONFIRMED) { totalCount }
+  proposedKnowledge: knowledge(first: 0, state: PROPOSED) { totalCount }
+  proposals(first: 0) { totalCount }
+  openProposals: proposals(first: 10, state: OPEN) { totalCount nodes { id candidateVersion problem } } } }"""
+_EXECUTIONS = """query($id: ID!, $filter: ExecutionFilter, $first: Int, $after: String) { skill(id: $id) {
+  executions(filter: $filter, first: $first, after: $after) {
+    nodes { id version capability agent project result stepCount toolErrorCount startedAt finishedAt task error }
+    pageInfo { hasNextPage endCursor } } } }"""
+_MEMORY = """query($id: ID!, $at: DateTime, $state: KnowledgeState, $first: Int, $after: String) {
+  skill(id: $id, asOf: $at) { knowledge(state: $state, first: $first, after: $after) {
+    nodes { id content context capability project state confidence usageCount sourceCount createdAt }
+    pageInfo { hasNextPage endCursor } } } }"""
+
+
+@commands.command("list")
+def list_skills(limit: Limit = None, as_json: AsJson = False) -> None:
+    """List the skills."""
+    skills = connect().nodes(_LIST, ["skills"], limit) or []
+    for skill in skills:
+        skill |= skill.pop("current")
+    if as_json:
+        print_json({"skills": skills})
+        return
+    rows = (
+        (
+            s["id"],
+            s["version"],
+            s["metrics"]["executions"],
+            percent(s["metrics"]["successRate"]),
+            s["description"],
+        )
+        for s in skills
+    )
+    empty = "No skills yet. Add some with `living-skills skill import PATH`."
+    print_table(("ID", "VERSION", "RUNS", "SUCCESS", "DESCRIPTION"), rows, empty)
+
+
+@commands.command()
+def inspect(id: SkillId, at: At = None, as_json: AsJson = False) -> None:
+    """Show a skill's version, contract, runs, knowledge and proposals."""
+    skill = found(connect().send(_INSPECT, id=id, at=zoned(at))["skill"], "skill", id)
+    if as_json:
+        print_json({**skill, "version": skill["current"]["version"]})
+        return
+    say(f"{skill['id']} {skill['current']['version']}", "bold")
+    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill)})
+
+
+@commands.command()
+def history(
+    id: SkillId,
+    type: Annotated[list[str] | None, typer.Option(help="Only this event type, or a prefix: knowledge.*")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a skill's timeline, oldest first."""
+    client = connect()
+    found(client.send("query($id: ID!) { skill(id: $id) { id } }", id=id)["skill"], "skill", id)
+    events = past_events(client, {"skillId": id, "types": type})
+    if as_json:
+        print_json({"events": list(events)})
+        return
+    for event in events:
+        print_event(event)
+
+
+@commands.command()
+def executions(
+    id: SkillId,
+    version: str | None = None,
+    capability: str | None = None,
+    result: Annotated[ExecutionResult | None, typer.Option(case_sensitive=False)] = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a skill's runs, newest first."""
+    only = {"version": version, "capability": capability, "result": result and result.name}
+    runs = found(connect().nodes(_EXECUTIONS, ["skill", "executions"], limit, id=id, filter=only), "skill", id)
+    if as_json:
+        print_json({"executions": runs})
+        return
+    rows = (
+        (
+            r["id"],
+            local_time(r["startedAt"]),
+            r["version"],
+            _result(r),
+            r["stepCount"],
+            r["toolErrorCount"],
+            r["task"],
+        )
+        for r in runs
+    )
+    print_table(("ID", "STARTED", "VERSION", "RESULT", "STEPS", "ERRORS", "TASK"), rows, "No runs.")
+
+
+@commands.command()
+def memory(
+    id: SkillId,
+    state: Annotated[KnowledgeState | None, typer.Option(case_sensitive=False)] = None,
+    at: At = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what was learned about a skill, newest first."""
+    variables = {"id": id, "at": zoned(at), "state": state and state.name}
+    items = found(connect().nodes(_MEMORY, ["skill", "knowledge"], limit, **variables), "skill", id)
+    if as_json:
+        print_json({"knowledge": items})
+        return
+    rows = ((k["id"], k["state"].lower(), f"{k['confidence']:.2f}", k["usageCount"], _in_context(k)) for k in items)
+    print_table(("ID", "STATE", "CONFIDENCE", "USES", "CONTENT"), rows, "Nothing has been remembered.")
+
+
+def _result(run: Data) -> str:
+    return str(run["result"] or "running").lower()
+
+
+def _in_context(item: Data) -> str:
+    context = ", ".join(f"{key}={value}" for key, value in item["context"].items())
+    return f"[{context}] {item['content']}" if context else str(item["content"])
+
+
+def _identity(skill: Data) -> Data:
+    current, origin, versions = skill["current"], skill["origin"], skill["versions"]
+    earlier = versions["totalCount"] - len(versions["nodes"])
+    return {
+        "Name": skill["name"],
+        "Description": skill["description"],
+        "Published": f"{local_time(current['publishedAt'])} by {current['publishedBy']['name']}",
+        "Digest": current["digest"],
+        "Source": origin and " ".join(filter(None, (origin["source"], origin["path"], origin["commit"]))),
+        "Versions": ", ".join(v["version"] for v in versions["nodes"]) + (f" and {earlier} more" if earlier else ""),
+        "Warnings": "\n".join(current["warnings"]),
+    }
+
+
+def _contract(version: Data) -> Data:
+    contract = version["contract"]
+
+    def parameters(key: str) -> str:
+        return ", ".join(f"{name}{'' if p['required'] else '?'}: {p['type']}" for name, p in contract[key].items())
+
+    return {
+        "Contract": "inferred, since there is no skill.yaml" if version["legacy"] else "skill.yaml",
+        "Capabilities": ", ".join(version["capabilities"]),
+        "Inputs": parameters("inputs"),
+        "Outputs": parameters("outputs"),
+        "Tools": ", ".join(tool["name"] for tool in contract["tools"]),
+        "Uses": ", ".join(f"{used['id']} {used['version']}" for used in contract["uses"]),
+    }
+
+
+def _activity(skill: Data) -> Data:
+    metrics = skill["metrics"]
+    runs = (
+        f"{metrics['executions']:,} finished: {metrics['succeeded']:,} succeeded, {metrics['failed']:,} failed, "
+        f"{metrics['withoutVerdict']:,} with no verdict; success rate {percent(metrics['successRate'])}\n"
+        f"{counted(metrics['steps'], 'step')}, {counted(metrics['toolErrors'], 'tool error')}"
+    )
+    recent = (
+        f"{r['id']}  {local_time(r['startedAt'])}  {r['version']}  {_result(r)}" for r in skill["executions"]["nodes"]
+    )
+    waiting = (f"{p['id']}  → {p['candidateVersion']}  {p['problem']}" for p in skill["openProposals"]["nodes"])
+    return {
+        "Runs": runs if metrics["executions"] else "none finished",
+        "Recent": "\n".join(recent),
+        "Memory": f"{counted(skill['knowledge']['totalCount'], 'item')}: "
+        f"{skill['confirmedKnowledge']['totalCount']} confirmed, {skill['proposedKnowledge']['totalCount']} unverified",
+        "Proposals": "\n".join(
+            [f"{skill['openProposals']['totalCount']} open of {skill['proposals']['totalCount']}", *waiting]
+        ),
+    }

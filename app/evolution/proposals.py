@@ -1,0 +1,141 @@
+"""Proposing a change, and a person's decision on it."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from app.access.caller import Caller
+from app.errors import InvalidInput
+from app.evolution import rules
+from app.jsonvalues import check_value
+from app.packages.description import describe
+from app.packages.editing import FileEdit, edited, with_version
+from app.requests import Input, Request, Text, new_id
+from app.skills.contents import load_package, release_of, store_packages
+from app.skills.queries import need_version
+from app.skills.versions import bumped
+from app.store.overlay import Overlay
+from app.store.view import Selection
+from app.store.writer import Decision
+from projections.events import Role
+from projections.executions import Execution
+from projections.knowledge import Knowledge
+from projections.proposals import Argument, Bump, Proposal, ProposalKind, ProposalState, SkillProposed
+from projections.skills import Skill, SkillVersion
+
+
+class Edit(Input):
+    path: str
+    content: str | None = None
+    delete: bool | None = None
+
+
+class Propose(Request):
+    skill_id: str
+    base_version: str | None = None
+    bump: Bump = Bump.MINOR
+    problem: Text
+    expected_effect: Text
+    edits: Annotated[tuple[Edit, ...], Field(min_length=1)]
+    execution_ids: tuple[str, ...] = ()
+    knowledge_ids: tuple[str, ...] = ()
+
+
+class ApplyProposal(Request):
+    id: str
+    override_reason: Text | None = None
+
+
+class RejectProposal(Request):
+    id: str
+    reason: Text
+
+
+async def propose(caller: Caller, request: Propose) -> Proposal:
+    caller.require(Role.AGENT, "propose changes")
+    id = await caller.earlier_result(request) or await _propose(caller, request)
+    return await caller.need(caller.view, Proposal, id)
+
+
+async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
+    caller.require(Role.OPERATOR, "apply proposals")
+    check_value(request.override_reason, "`overrideReason`", caller.limits)
+    proposal = await caller.need(caller.view, Proposal, request.id)
+    candidate = await load_package(caller.workspace.blobs, proposal.candidate_digest)
+    release = release_of(candidate, describe(candidate, proposal.skill_id, caller.limits), caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        latest = await caller.need(state, Proposal, proposal.id)
+        skill = await caller.need(state, Skill, proposal.skill_id)
+        return Decision(rules.apply(latest, skill, release, request.override_reason), proposal.id)
+
+    decided = await caller.need(caller.view, Proposal, await caller.commit(request, decide))
+    if decided.state is not ProposalState.APPLIED:
+        skill = await caller.need(caller.view, Skill, proposal.skill_id)
+        raise rules.moved_on(skill.id, proposal.base_version, skill.current_version)
+    return decided
+
+
+async def reject_proposal(caller: Caller, request: RejectProposal) -> Proposal:
+    caller.require(Role.OPERATOR, "reject proposals")
+    check_value(request.reason, "`reason`", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        proposal = await caller.need(state, Proposal, request.id)
+        return Decision(rules.reject(proposal, request.reason), proposal.id)
+
+    return await caller.need(caller.view, Proposal, await caller.commit(request, decide))
+
+
+def proposals(skill_id: str | None = None, state: ProposalState | None = None) -> Selection[Proposal]:
+    return Selection(Proposal, {"skill_id": skill_id}, {"state": state})
+
+
+async def _propose(caller: Caller, request: Propose) -> str:
+    view, limits = caller.view, caller.limits
+    check_value([request.problem, request.expected_effect], "`problem` and `expectedEffect`", limits)
+    limits.check("max_batch_size", len(request.execution_ids), "The number of `executionIds`")
+    limits.check("max_batch_size", len(request.knowledge_ids), "The number of `knowledgeIds`")
+    base = await need_version(caller, view, request.skill_id, request.base_version)
+    # Runs and knowledge never go away, so these checks hold outside the transaction.
+    runs = await caller.need_all(view, Execution, request.execution_ids)
+    items = await caller.need_all(view, Knowledge, request.knowledge_ids)
+    rules.check_evidence(base.skill_id, runs, needed=0 if caller.is_person else rules.AGENT_EVIDENCE)
+    version = bumped(base.version, request.bump)
+    proposed = SkillProposed(
+        proposal=new_id("prop"),
+        skill=base.skill_id,
+        kind=ProposalKind.SKILL_CHANGE,
+        base_version=base.version,
+        bump=request.bump,
+        candidate_version=version,
+        candidate_digest=await _store_candidate(caller, base, request.edits, version),
+        executions=tuple(run.id for run in runs),
+        knowledge=tuple(item.id for item in items),
+        content=Argument(problem=request.problem, expected_effect=request.expected_effect),
+    )
+
+    async def decide(state: Overlay) -> Decision:
+        rules.check_base(await caller.need(state, Skill, base.skill_id), base.version)
+        return Decision([proposed], proposed.proposal)
+
+    return await caller.commit(request, decide)
+
+
+async def _store_candidate(caller: Caller, base: SkillVersion, edits: tuple[Edit, ...], version: str) -> str:
+    limits, blobs = caller.limits, caller.workspace.blobs
+    before = await load_package(blobs, base.digest)
+    after = edited(before, [FileEdit(edit.path, edit.content, bool(edit.delete)) for edit in edits], limits)
+    if after.manifest.digest == base.digest:
+        raise InvalidInput(f"The edits change nothing in {base.skill_id} {base.version}.")
+    candidate = with_version(after, version)
+    description = describe(candidate, base.skill_id, limits)
+    claimed = describe(before, base.skill_id, limits).claimed_id
+    if description.claimed_id != claimed:
+        raise InvalidInput(
+            f"The edits turn {claimed!r} into {description.claimed_id!r}. "
+            "A change keeps the skill's id: leave its `name` and `id` as they are."
+        )
+    digest = release_of(candidate, description, limits).digest
+    await store_packages(blobs, [candidate])
+    return digest

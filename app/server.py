@@ -1,0 +1,163 @@
+"""Running the service: its database, its first tokens, and the HTTP server."""
+
+import asyncio
+import contextlib
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import uvicorn
+import uvloop
+
+from app.access.tokens import IssueToken, issue_token
+from app.access.workspaces import FIRST_WORKSPACE
+from app.api.application import create_application
+from app.credentials import Credentials
+from app.errors import Unauthenticated, Unavailable
+from app.service import Service
+from app.settings import Settings
+from app.store.audit import AuditReport
+from app.store.embedded import embedded_mongo, running_mongo_url
+from projections.events import Role
+
+Announce = Callable[[str], None]
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_DRAIN_SECONDS = 10
+
+
+def serve(settings: Settings, announce: Announce, ready: Callable[[Credentials], None]) -> None:
+    """Returns once a signal has stopped the server. `ready` runs in a thread, and may use the API."""
+    for stop in _STOP_SIGNALS:
+        # Unwind, so that the embedded MongoDB is stopped too.
+        signal.signal(stop, signal.default_int_handler)
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        _bound(settings) as listener,
+        _database(settings, announce) as url,
+    ):
+        uvloop.run(_serve(settings, url, listener, ready))
+
+
+def audit_directly(settings: Settings, announce: Announce, *, repair: bool) -> dict[str, AuditReport]:
+    """Every workspace's report, through the database itself. It needs no token and no running server."""
+
+    async def audit(url: str) -> dict[str, AuditReport]:
+        async with Service.open(settings, url) as service:
+            names = await service.store.workspace_names()
+            return {name: await service.audit(service.system(name), repair=repair) for name in names}
+
+    if url := settings.mongo_url or running_mongo_url(settings.data_dir):
+        return asyncio.run(audit(url))
+    if not (settings.data_dir / "mongo").is_dir():
+        raise Unavailable(f"{settings.data_dir} holds no data. Pass the --data-dir that `serve` uses.")
+    with _database(settings, announce) as url:
+        return asyncio.run(audit(url))
+
+
+async def _serve(
+    settings: Settings, mongo_url: str, listener: socket.socket, ready: Callable[[Credentials], None]
+) -> None:
+    async with Service.open(settings, mongo_url) as service:
+        await service.restore_lost_projections()
+        credentials = await _credentials(service, _url_of(listener))
+        credentials.write(settings.data_dir)
+        server = _Server(service, partial(ready, credentials))
+        await server.serve([listener])
+        await server.ready_finished()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, service: Service, ready: Callable[[], None]) -> None:
+        config = uvicorn.Config(
+            create_application(service),
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            server_header=False,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+            # Longer than clients keep a connection, so that none is closed just as it is reused.
+            timeout_keep_alive=75,
+        )
+        super().__init__(config)
+        self._service = service
+        self._ready = ready
+        self._ready_task: asyncio.Task[None] | None = None
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._ready_task = asyncio.create_task(asyncio.to_thread(self._ready))
+        self._ready_task.add_done_callback(self._stop_if_failed)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A subscription never ends by itself, and would hold up the drain.
+        self._service.store.close_feeds()
+        await super().shutdown(sockets)
+
+    async def ready_finished(self) -> None:
+        if self._ready_task:
+            await self._ready_task
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Unlike uvicorn's, this does not raise the signal again: there is still a database to stop."""
+        for stop in _STOP_SIGNALS:
+            signal.signal(stop, self.handle_exit)
+        yield
+
+    def _stop_if_failed(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            self.should_exit = True
+
+
+async def _credentials(service: Service, url: str) -> Credentials:
+    """Whoever can run `serve` owns the data. Tokens that are lost or revoked are replaced."""
+    saved = Credentials.read(service.settings.data_dir)
+
+    async def token(role: Role, text: str | None) -> str:
+        with contextlib.suppress(Unauthenticated):
+            await service.authenticate(text, source="system")
+            return str(text)
+        issued = await issue_token(service.system(FIRST_WORKSPACE), IssueToken(name=role.value, role=role))
+        return str(issued.secret)
+
+    return Credentials(
+        url=url,
+        admin=await token(Role.ADMIN, saved.admin if saved else None),
+        agent=await token(Role.AGENT, saved.agent if saved else None),
+    )
+
+
+@contextlib.contextmanager
+def _database(settings: Settings, announce: Announce) -> Iterator[str]:
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise Unavailable(f"Cannot use {settings.data_dir}: {error.strerror}. Pass another --data-dir.") from None
+    if settings.mongo_url:
+        yield settings.mongo_url
+    else:
+        with embedded_mongo(settings.data_dir, mongod=settings.mongod, announce=announce) as url:
+            yield url
+
+
+def _bound(settings: Settings) -> socket.socket:
+    """Bound first, so that a taken port is reported at once. It takes connections only when all is ready."""
+    listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((settings.host, settings.port))
+    except OSError as error:
+        listener.close()
+        raise Unavailable(
+            f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}. "
+            "Pass another --port or --host, or stop what is using it."
+        ) from None
+    return listener
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,57 @@
+"""Wires the store, the settings and the areas together. Interfaces start here."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from app.access.caller import Caller
+from app.access.tokens import authenticate
+from app.settings import Settings
+from app.skills.contents import files_of
+from app.store.audit import AuditReport
+from app.store.store import Store
+from projections.events import Actor, Role
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Service:
+    store: Store
+    settings: Settings
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings, mongo_url: str) -> AsyncIterator["Service"]:
+        async with Store.open(mongo_url, settings.mongo_database) as store:
+            yield cls(store, settings)
+
+    async def authenticate(self, token_text: str | None, source: str) -> Caller:
+        workspace, token = await authenticate(self.store, token_text)
+        return Caller(
+            workspace=workspace,
+            actor=Actor(name=token.name, role=token.role, token=token.id),
+            projects=token.projects,
+            limits=self.settings,
+            source=source,
+        )
+
+    def system(self, workspace: str) -> Caller:
+        """The service itself, or whoever has direct access to its database."""
+        return Caller(
+            workspace=self.store.workspace(workspace),
+            actor=Actor(name="system", role=Role.ADMIN),
+            limits=self.settings,
+            source="system",
+        )
+
+    async def audit(self, caller: Caller, *, repair: bool) -> AuditReport:
+        caller.require(Role.ADMIN, "rebuild the projections" if repair else "verify the log")
+        return await caller.workspace.audit(files_of, repair=repair)
+
+    async def restore_lost_projections(self) -> None:
+        for name in await self.store.without_head():
+            log.warning("Workspace %s has a log but no projections. Rebuilding them.", name)
+            for problem in (await self.audit(self.system(name), repair=True)).problems:
+                log.error("%s", problem)

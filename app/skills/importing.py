@@ -1,0 +1,174 @@
+"""Importing packages. Each skill is stored whole or not at all, and a bad one does not stop the rest."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from app.access.caller import Caller
+from app.errors import Conflict, Refusal
+from app.limits import Limits
+from app.packages.description import Description, describe
+from app.packages.package import Package, PackageFile
+from app.requests import Input, Key, Request
+from app.skills.contents import release_of, store_packages
+from app.skills.identity import free_ids, holder_of
+from app.skills.versions import is_newer, version_to_import
+from app.store.overlay import Overlay
+from app.store.writer import Decision
+from projections.events import Role
+from projections.nodes import version_id
+from projections.skills import (
+    Claim,
+    KnownPackage,
+    Origin,
+    Release,
+    Skill,
+    SkillPublished,
+    SkillVersion,
+    claim_id,
+    known_package_id,
+)
+
+Place = Annotated[str, Field(min_length=1, max_length=4096)]
+
+
+class UploadedFile(Input):
+    path: str
+    content: bytes
+    executable: bool = False
+
+
+class Upload(Request):
+    files: tuple[UploadedFile, ...]
+    source: Place = "local"
+    path: Place = "."
+    folder: str | None = None
+    commit: Key | None = None
+    twins: tuple[Place, ...] = ()
+
+
+class ImportSkills(Request):
+    packages: tuple[Upload, ...]
+
+
+class ImportStatus(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported:
+    path: str
+    status: ImportStatus
+    id: str | None = None
+    version: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    error: Refusal | None = None
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    upload: Upload
+    package: Package
+    description: Description
+    release: Release
+    origin: Origin
+
+
+async def import_skills(caller: Caller, request: ImportSkills) -> list[Imported]:
+    caller.require(Role.OPERATOR, "import skills; it can propose a change instead")
+    caller.limits.check("max_batch_size", len(request.packages), "The number of packages in one request")
+    read = await asyncio.to_thread(lambda: [_read(upload, caller.limits) for upload in request.packages])
+    arrivals = [arrival for arrival in read if isinstance(arrival, _Arrival)]
+    await store_packages(caller.workspace.blobs, (arrival.package for arrival in arrivals))
+
+    async def publish(index: int, arrival: _Arrival | Imported) -> Imported:
+        if isinstance(arrival, Imported):
+            return arrival
+        key = request.idempotency_key and f"{request.idempotency_key}/{index}"
+        return await _publish(caller, arrival, _twins(arrival, arrivals), key)
+
+    return await asyncio.gather(*(publish(index, arrival) for index, arrival in enumerate(read)))
+
+
+def _read(upload: Upload, limits: Limits) -> _Arrival | Imported:
+    try:
+        package = Package.of((PackageFile(f.path, f.content, f.executable) for f in upload.files), limits)
+        description = describe(package, upload.folder or upload.path.rpartition("/")[2], limits)
+        release = release_of(package, description, limits)
+    except Refusal as refusal:
+        return Imported(path=upload.path, status=ImportStatus.FAILED, error=refusal)
+    origin = Origin(source=upload.source, path=upload.path, claimed_id=description.claimed_id, commit=upload.commit)
+    return _Arrival(upload, package, description, release, origin)
+
+
+def _twins(arrival: _Arrival, batch: Sequence[_Arrival]) -> list[str]:
+    mine = arrival.origin
+    beside = [o.origin.path for o in batch if (o.origin.claimed_id, o.origin.source) == (mine.claimed_id, mine.source)]
+    return [path for path in (*arrival.upload.twins, *beside) if path != mine.path]
+
+
+async def _publish(caller: Caller, arrival: _Arrival, twins: list[str], key: str | None) -> Imported:
+    origin, digest = arrival.origin, arrival.release.digest
+    reads = [
+        (Claim, claim_id(origin)),
+        (Skill, origin.claimed_id),
+        (KnownPackage, known_package_id(origin.claimed_id, digest)),
+    ]
+    request = arrival.upload.model_copy(update={"idempotency_key": key})
+    try:
+        result = await caller.commit(request, partial(_decide, arrival, twins), reads)
+    except Refusal as refusal:
+        return Imported(path=origin.path, status=ImportStatus.FAILED, id=origin.claimed_id, error=refusal)
+
+    status, id, version, current = json.loads(result)
+    warnings = list(arrival.release.warnings)
+    if id != origin.claimed_id:
+        warnings.append(f"Another skill has the id {origin.claimed_id!r}, so this one is {id!r}.")
+    if version != current:
+        warnings.append(f"This is version {version}. The current version stays {current}.")
+    return Imported(path=origin.path, status=ImportStatus(status), id=id, version=version, warnings=warnings)
+
+
+async def _decide(arrival: _Arrival, twins: list[str], state: Overlay) -> Decision:
+    origin, release = arrival.origin, arrival.release
+    claim = await state.get(Claim, claim_id(origin))
+    holders = dict(claim.holders) if claim else {}
+    known = {
+        id: package.version
+        for id in holders
+        if (package := await state.get(KnownPackage, known_package_id(id, release.digest)))
+    }
+    id = holder_of(origin.path, twins, holders, known) or await _free_id(state, origin)
+    skill = await state.get(Skill, id)
+    current = skill.current_version if skill else None
+    if id in known:
+        return Decision([], json.dumps([ImportStatus.UNCHANGED, id, known[id], current]))
+
+    version = version_to_import(arrival.description.version, arrival.description.version_is_binding, current)
+    if skill and await state.get(SkillVersion, version_id(id, version)):
+        raise Conflict(
+            f"{id} {version} is already published with other content, and a version never changes. "
+            f"Raise `version` in skill.yaml above {current}."
+        )
+    leads = current is None or is_newer(version, current)
+    published = SkillPublished(
+        skill=id, version=version, release=release, previous=current, becomes_current=leads, origin=origin
+    )
+    status = ImportStatus.UPDATED if skill else ImportStatus.CREATED
+    return Decision([published], json.dumps([status, id, version, version if leads else current]))
+
+
+async def _free_id(state: Overlay, origin: Origin) -> str:
+    for id in free_ids(origin):
+        if not await state.get(Skill, id):
+            return id
+    raise Conflict(f"The id {origin.claimed_id!r} is taken. Give the skill another name.")

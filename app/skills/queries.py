@@ -1,0 +1,28 @@
+"""Finding skills and their versions."""
+
+from app.access.caller import Caller
+from app.errors import NotFound
+from app.store.overlay import Overlay
+from app.store.view import Selection, View
+from projections.events import excerpt
+from projections.nodes import version_id
+from projections.skills import Skill, SkillVersion
+
+
+def all_skills() -> Selection[Skill]:
+    return Selection(Skill, order="id")
+
+
+def versions_of(skill_id: str) -> Selection[SkillVersion]:
+    return Selection(SkillVersion, {"skill_id": skill_id})
+
+
+async def need_version(caller: Caller, state: Overlay | View, skill_id: str, version: str | None) -> SkillVersion:
+    """The named version, or else the current one."""
+    skill = await caller.need(state, Skill, skill_id)
+    found = await state.get(SkillVersion, version_id(skill.id, version or skill.current_version))
+    if found is None:
+        raise NotFound(
+            f"{skill.id} has no version {excerpt(version or '')!r}. Its current one is {skill.current_version}."
+        )
+    return found

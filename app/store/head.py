@@ -1,0 +1,146 @@
+"""A workspace's head: the end of its log, and the lock that every writing transaction takes first."""
+
+import asyncio
+import contextlib
+import logging
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from pymongo import ReturnDocument
+from pymongo.errors import DuplicateKeyError, OperationFailure, PyMongoError
+from pymongo.read_concern import ReadConcern
+
+from app.errors import Unavailable
+from app.store.codec import EPOCH, GENESIS
+from app.store.mongo import APP_NAME, EVENTS, HEADS, Mongo, Row, Session, Write, all_rows
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_GIVE_UP_SECONDS = 30
+_BLOCKED_SECONDS = 2
+_IDLE_MICROSECONDS = 1_500_000
+# TemporarilyUnavailable and TransactionTooLargeForCache. They can be labelled transient, and are not.
+_OVERFLOW_CODES = {365, 388}
+
+
+class Rejected(Exception):
+    """MongoDB refused a transaction's writes for good. None of them took effect."""
+
+
+@dataclass(frozen=True)
+class Head:
+    position: int
+    hash: str
+    recorded_at: datetime
+    # Replaced by every transaction. A process that finds its own mark knows that nobody wrote in between.
+    mark: str | None = None
+
+    def write(self, workspace: str) -> Write:
+        return Write(HEADS, workspace, workspace, {"_id": workspace, "workspace": workspace, **vars(self)})
+
+
+class HeadLock:
+    def __init__(self, mongo: Mongo, workspace: str) -> None:
+        self._mongo = mongo
+        self._workspace = workspace
+        self._key = {"_id": workspace, "workspace": workspace}
+        # Within one process, wait in line instead of colliding in the database.
+        self._turn = asyncio.Lock()
+
+    async def read(self) -> Head:
+        return await self._head_from(await self._mongo[HEADS].find_one(self._key), None)
+
+    async def transact(self, body: Callable[[Session, Head], Awaitable[T]]) -> T:
+        """Run `body` in a transaction that holds the head. It may run again, so it has no side effects.
+
+        Writing the head first is what orders the log: a rival fails at once with a write conflict, and
+        whatever the winner reads afterwards cannot change before it commits.
+        """
+        async with self._turn, await self._mongo.client.start_session() as session:
+            began = blocked_since = time.monotonic()
+            while True:
+                try:
+                    return await self._attempt(session, body, give_up_at=began + _GIVE_UP_SECONDS)
+                except PyMongoError as error:
+                    if not _is_transient(error):
+                        raise
+                    if time.monotonic() - began > _GIVE_UP_SECONDS:
+                        raise Unavailable("The database is too busy to take the write. Try again.") from error
+                if time.monotonic() - blocked_since > _BLOCKED_SECONDS:
+                    await self._end_idle_transactions()
+                    blocked_since = time.monotonic()
+                await asyncio.sleep(random.uniform(0.001, 0.004))
+
+    async def _attempt(self, session: Session, body: Callable[[Session, Head], Awaitable[T]], give_up_at: float) -> T:
+        session.start_transaction(read_concern=ReadConcern("snapshot"))
+        try:
+            result = await body(session, await self._take(session))
+        except BaseException as error:
+            with contextlib.suppress(PyMongoError):
+                await session.abort_transaction()
+            if isinstance(error, OperationFailure) and not _is_transient(error):
+                raise Rejected(str(error)) from error
+            raise
+        while True:
+            try:
+                await session.commit_transaction()
+                return result
+            except PyMongoError as error:
+                if not error.has_error_label("UnknownTransactionCommitResult"):
+                    raise
+                if time.monotonic() > give_up_at:
+                    raise Unavailable(
+                        "The database did not confirm the write, which may or may not have taken effect. "
+                        "Send it again with the same idempotency key."
+                    ) from error
+                await asyncio.sleep(0.05)
+
+    async def _take(self, session: Session) -> Head:
+        try:
+            row = await self._mongo[HEADS].find_one_and_update(
+                self._key,
+                {"$set": {"mark": f"{random.getrandbits(96):x}"}},
+                upsert=True,
+                return_document=ReturnDocument.BEFORE,
+                session=session,
+            )
+        except DuplicateKeyError as error:
+            # Two nodes made a new workspace's head at once.
+            raise PyMongoError(str(error), ["TransientTransactionError"]) from error
+        return await self._head_from(row, session)
+
+    async def _head_from(self, row: Row | None, session: Session | None) -> Head:
+        if row and "position" in row:
+            return Head(row["position"], row["hash"], row["recorded_at"], row["mark"])
+        return await self.last_event(session)
+
+    async def last_event(self, session: Session | None) -> Head:
+        """The head as the log has it. Like any projection, the stored head can be lost."""
+        last = await self._mongo[EVENTS].find_one(all_rows(self._workspace), sort=[("_id", -1)], session=session)
+        return Head(last["position"], last["hash"], last["recorded_at"]) if last else Head(0, GENESIS, EPOCH)
+
+    async def _end_idle_transactions(self) -> None:
+        """A node killed inside a transaction would hold the head for over a minute.
+
+        Ending a transaction whose node is merely slow is safe: it runs again.
+        """
+        admin = self._mongo.client.admin
+        idle = {"appName": APP_NAME, "transaction.timeInactiveMicros": {"$gt": _IDLE_MICROSECONDS}}
+        try:
+            found = await admin.aggregate(
+                [{"$currentOp": {"idleSessions": True}}, {"$match": idle}], readConcern={"level": "local"}
+            ).to_list()
+            if found:
+                await admin.command("killSessions", [{"id": operation["lsid"]["id"]} for operation in found])
+        except PyMongoError as error:
+            log.warning("Could not end an idle transaction that blocks writes: %s", error)
+
+
+def _is_transient(error: PyMongoError) -> bool:
+    overflowed = isinstance(error, OperationFailure) and error.code in _OVERFLOW_CODES
+    return error.has_error_label("TransientTransactionError") and not overflowed

@@ -1,0 +1,110 @@
+"""Reading a workspace's events by position."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.store.codec import event_size, read_event
+from app.store.mongo import EVENTS, Mongo, Row
+from projections.documents import Document
+from projections.events import Event, Fact
+
+PAGE = 500
+
+
+@dataclass(frozen=True)
+class Audience:
+    """What a caller may see. None is no restriction."""
+
+    projects: tuple[str, ...] | None = None
+    agent: str | None = None
+
+    def sees(self, item: Document | Fact) -> bool:
+        in_project = self.projects is None or item.project is None or item.project in self.projects
+        return in_project and (self.agent is None or item.owner in (None, self.agent))
+
+    def where(self) -> Row:
+        where: Row = {}
+        if self.projects is not None:
+            where["project"] = {"$in": [None, *self.projects]}
+        if self.agent is not None:
+            where["owner"] = {"$in": [None, self.agent]}
+        return where
+
+
+EVERYONE = Audience()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventFilter:
+    skill: str | None = None
+    types: Sequence[str] | None = None
+    subjects: Sequence[str] | None = None
+    audience: Audience = EVERYONE
+    # This subject's events match whatever the rest says.
+    or_subject: str | None = None
+
+    def matches(self, event: Event) -> bool:
+        fact = event.fact
+        return fact.subject() == self.or_subject or (
+            self.skill in (None, fact.skill)
+            and (self.types is None or fact.type in self.types)
+            and (self.subjects is None or fact.subject() in self.subjects)
+            and self.audience.sees(fact)
+        )
+
+    def where(self) -> Row:
+        where = self.audience.where()
+        if self.skill is not None:
+            where["skill"] = self.skill
+        if self.types is not None:
+            where["type"] = {"$in": list(self.types)}
+        if self.subjects is not None:
+            where["subject"] = {"$in": list(self.subjects)}
+        return {"$or": [where, {"subject": self.or_subject}]} if where and self.or_subject else where
+
+
+ALL_EVENTS = EventFilter()
+
+
+class Log:
+    def __init__(self, mongo: Mongo, workspace: str) -> None:
+        self._rows = mongo[EVENTS]
+        self._workspace = workspace
+
+    async def read(
+        self, only: EventFilter, *, after: int = 0, up_to: int | None = None, limit: int, newest: bool = False
+    ) -> list[Event]:
+        return [read_event(row) for row in await self.rows(only, after, up_to, limit, newest)]
+
+    async def read_sized(self, after: int, limit: int) -> list[tuple[Event, int]]:
+        return [(read_event(row), event_size(row)) for row in await self.rows(ALL_EVENTS, after, None, limit)]
+
+    async def pages(self, only: EventFilter, *, after: int = 0, up_to: int | None = None) -> AsyncIterator[list[Event]]:
+        while events := await self.read(only, after=after, up_to=up_to, limit=PAGE):
+            yield events
+            if len(events) < PAGE:
+                return
+            after = events[-1].position
+
+    async def at(self, positions: Sequence[int]) -> dict[int, Event]:
+        where = {"workspace": self._workspace, "position": {"$in": list(positions)}}
+        rows = await self._rows.find(where, batch_size=PAGE).to_list() if positions else []
+        return {row["position"]: read_event(row) for row in rows}
+
+    async def position_at(self, moment: datetime) -> int:
+        """The last position recorded by then."""
+        row = await self._rows.find_one(
+            {"workspace": self._workspace, "recorded_at": {"$lte": moment}},
+            {"position": True},
+            sort=[("recorded_at", -1), ("position", -1)],
+        )
+        return int(row["position"]) if row else 0
+
+    async def rows(
+        self, only: EventFilter, after: int, up_to: int | None, limit: int, newest: bool = False
+    ) -> list[Row]:
+        span = {"$gt": after} | ({} if up_to is None else {"$lte": up_to})
+        where = {"workspace": self._workspace, "position": span, **only.where()}
+        order = [("position", -1 if newest else 1)]
+        return await self._rows.find(where, sort=order, limit=limit, batch_size=limit).to_list()

@@ -1,0 +1,156 @@
+"""The connection: checks that the server can hold the log, and lays out its collections."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any
+
+from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorClientSession, AsyncIOMotorCollection
+from pymongo import DeleteOne, IndexModel, InsertOne, ReplaceOne
+from pymongo.errors import ClientBulkWriteException, ConfigurationError, OperationFailure, PyMongoError
+
+from app.errors import Unavailable
+from projections.catalog import DOCUMENTS
+
+Row = dict[str, Any]
+Session = AsyncIOMotorClientSession
+Collection = AsyncIOMotorCollection[Row]
+DatabaseError = PyMongoError
+
+APP_NAME = "living-skills"
+EVENTS, HEADS, BLOBS = "events", "heads", "blobs"
+
+_EVENT_INDEXES = (
+    ("position",),
+    ("subject", "position"),
+    ("skill", "position"),
+    ("skill", "type", "position"),
+    ("type", "position"),
+    ("recorded_at", "position"),
+)
+_MONGODB_8_WIRE_VERSION = 25
+_SETTING = "LIVING_SKILLS_MONGO_URL"
+
+
+def row_id(workspace: str, id: str) -> str:
+    return f"{workspace}/{id}"
+
+
+def all_rows(workspace: str) -> Row:
+    """Matches a workspace's rows through the `_id` index. "0" is the character after "/"."""
+    return {"_id": {"$gte": f"{workspace}/", "$lt": f"{workspace}0"}}
+
+
+@dataclass(frozen=True)
+class Write:
+    """Stores `row` under `id`, or removes what is there if `row` is None."""
+
+    collection: str
+    workspace: str
+    id: str
+    row: Row | None
+    # Fail instead of overwriting.
+    is_new: bool = False
+
+    def operation(self, namespace: str | None = None) -> InsertOne[Row] | ReplaceOne[Row] | DeleteOne:
+        key = {"_id": self.id, "workspace": self.workspace}
+        if self.row is None:
+            return DeleteOne(key, namespace=namespace)
+        if self.is_new:
+            return InsertOne(self.row, namespace=namespace)
+        return ReplaceOne(key, self.row, upsert=True, namespace=namespace)
+
+
+class Mongo:
+    def __init__(self, client: AsyncIOMotorClient[Row], database: str, hello: Mapping[str, Any]) -> None:
+        self.client = client
+        self.database = client[database]
+        self._writes_across_collections = hello["maxWireVersion"] >= _MONGODB_8_WIRE_VERSION
+        self._collections: dict[str, Collection] = {}
+
+    @classmethod
+    async def connect(cls, url: str, database: str | None = None) -> "Mongo":
+        patience: Row = {} if "serverselectiontimeoutms" in url.lower() else {"serverSelectionTimeoutMS": 10_000}
+        try:
+            # Majority reads: a subscriber must never see an event that an election could take back.
+            client: AsyncIOMotorClient[Row] = AsyncIOMotorClient(
+                url,
+                appname=APP_NAME,
+                tz_aware=True,
+                tzinfo=UTC,
+                w="majority",
+                journal=True,
+                readConcernLevel="majority",
+                readPreference="primary",
+                **patience,
+            )
+        except (ConfigurationError, ValueError) as error:
+            raise Unavailable(f"{_SETTING} is not a usable MongoDB URL: {error}") from None
+        try:
+            name = database or client.get_default_database("living_skills").name
+            mongo = cls(client, name, await _greet(client))
+            await mongo.create_indexes()
+        except OperationFailure as error:
+            client.close()
+            raise Unavailable(
+                f"MongoDB refused: {(error.details or {}).get('errmsg', error)} "
+                f"Check the user and password in {_SETTING}, and that the user may write to its database."
+            ) from None
+        except BaseException:
+            client.close()
+            raise
+        return mongo
+
+    def __getitem__(self, name: str) -> Collection:
+        if name not in self._collections:
+            self._collections[name] = self.database[name]
+        return self._collections[name]
+
+    async def create_indexes(self) -> None:
+        layout = {name: kind.indexes for name, kind in DOCUMENTS.items()}
+        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), BLOBS: ()}
+        # Every collection gets an index, which also creates it: a sharded transaction could not.
+        await asyncio.gather(
+            *(
+                self[name].create_indexes([IndexModel(["workspace", *fields]) for fields in indexes or (("_id",),)])
+                for name, indexes in layout.items()
+            )
+        )
+
+    async def write(self, writes: Sequence[Write], session: Session) -> None:
+        """Round trips are the cost of a transaction, so make one where the server allows it."""
+        if not self._writes_across_collections:
+            for name in dict.fromkeys(write.collection for write in writes):
+                operations = [write.operation() for write in writes if write.collection == name]
+                await self[name].bulk_write(operations, session=session)
+        elif writes:
+            operations = [write.operation(f"{self.database.name}.{write.collection}") for write in writes]
+            try:
+                await self.client.bulk_write(operations, session=session)  # type: ignore[arg-type]
+            except ClientBulkWriteException as failure:
+                # The wrapper hides the labels that say whether to retry.
+                raise (failure.error if isinstance(failure.error, PyMongoError) else failure) from None
+
+    def close(self) -> None:
+        self.client.close()
+
+
+async def _greet(client: AsyncIOMotorClient[Row]) -> Mapping[str, Any]:
+    try:
+        hello = await client.admin.command("hello")
+    except OperationFailure:
+        raise
+    except PyMongoError as error:
+        cause = str(error).partition(", Timeout:")[0].partition(" (configured timeouts")[0]
+        raise Unavailable(
+            f"Cannot reach MongoDB: {cause}. Check that it is running, as a replica set with a primary, "
+            f"at the address in {_SETTING}; or unset that to use the embedded MongoDB."
+        ) from None
+    if "setName" not in hello and hello.get("msg") != "isdbgrid":
+        raise Unavailable(
+            "This MongoDB is a standalone server, and the event log needs the transactions of a replica set. "
+            "Start it with --replSet and run rs.initiate() (one member is enough), "
+            f"or unset {_SETTING} to use the embedded MongoDB."
+        )
+    return hello

@@ -1,0 +1,52 @@
+"""Documents held in memory over their stored rows, so that many events cost few reads and writes."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import cast
+
+from projections.catalog import changes
+from projections.documents import D, Document, Key
+from projections.events import Event
+
+Loader = Callable[[type[Document], list[str]], Awaitable[Iterable[Document]]]
+
+
+class Overlay:
+    """What a command sees: the stored state, and the effects of the commands before it in its group."""
+
+    def __init__(self, load: Loader, known: dict[Key, Document | None]) -> None:
+        self._load = load
+        self.known = known
+        self.changed: dict[Key, Document | None] = {}
+
+    async def get(self, kind: type[D], id: str) -> D | None:
+        await self.prefetch([(kind, id)])
+        return cast(D | None, self.known[kind, id])
+
+    async def get_many(self, kind: type[D], ids: Iterable[str]) -> dict[str, D]:
+        keys = [(kind, id) for id in ids]
+        await self.prefetch(keys)
+        return {id: cast(D, document) for _, id in keys if (document := self.known[kind, id])}
+
+    async def prefetch(self, keys: Iterable[Key]) -> None:
+        unknown: dict[type[Document], list[str]] = defaultdict(list)
+        for kind, id in dict.fromkeys(keys):
+            if (kind, id) not in self.known:
+                unknown[kind].append(id)
+        for kind, ids in unknown.items():
+            found = {document.id: document for document in await self._load(kind, ids)}
+            self.known.update({(kind, id): found.get(id) for id in ids})
+
+    async def fold(self, events: Sequence[Event]) -> None:
+        """Apply all of the events or, if a fold raises, none."""
+        steps = [(event.position, change) for event in events for change in changes(event)]
+        created = {change.key for _, change in steps if change.is_new}
+        await self.prefetch(change.key for _, change in steps if change.key not in created)
+        staged: dict[Key, Document | None] = {}
+        for position, change in steps:
+            before = None if change.is_new else staged.get(change.key, self.known.get(change.key))
+            after = change.apply(before, position)
+            if after is not before:
+                staged[change.key] = after
+        self.known.update(staged)
+        self.changed.update(staged)

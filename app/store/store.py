@@ -1,0 +1,105 @@
+"""The store, and its handle on one workspace."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+
+from app.store.audit import Audit, AuditReport
+from app.store.blobs import Blobs
+from app.store.chain import ManifestReader
+from app.store.feed import Feed
+from app.store.head import HeadLock
+from app.store.log import EVERYONE, Audience, Log
+from app.store.mongo import EVENTS, HEADS, DatabaseError, Mongo
+from app.store.view import View
+from app.store.writer import Command, Writer
+
+log = logging.getLogger(__name__)
+
+
+class Workspace:
+    """All that the areas get: nothing reached from here can touch another workspace."""
+
+    def __init__(self, mongo: Mongo, name: str) -> None:
+        self.name = name
+        self._mongo = mongo
+        self._lock = HeadLock(mongo, name)
+        self.log = Log(mongo, name)
+        self.blobs = Blobs(mongo, name)
+        self.feed = Feed(self.log, self._lock)
+        self.writer = Writer(mongo, name, self._lock, self.feed.extend)
+
+    async def commit(self, command: Command) -> str:
+        return await self.writer.commit(command)
+
+    async def position(self) -> int:
+        return (await self._lock.read()).position
+
+    def view(self, audience: Audience = EVERYONE) -> View:
+        return View(self._mongo, self.name, self.log, self.blobs, audience)
+
+    async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
+        return await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
+
+
+class Store:
+    def __init__(self, mongo: Mongo) -> None:
+        self._mongo = mongo
+        self._workspaces: dict[str, Workspace] = {}
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def open(cls, url: str, database: str | None = None) -> AsyncIterator["Store"]:
+        mongo = await Mongo.connect(url, database)
+        store = cls(mongo)
+        watcher = asyncio.create_task(store._watch_heads())
+        try:
+            yield store
+        finally:
+            store.close_feeds()
+            watcher.cancel()
+            await asyncio.wait([watcher])
+            for workspace in list(store._workspaces.values()):
+                await workspace.writer.drained()
+            mongo.close()
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self._workspaces:
+            self._workspaces[name] = Workspace(self._mongo, name)
+        return self._workspaces[name]
+
+    async def existing_workspace(self, name: str) -> Workspace | None:
+        """For names that a caller supplies: a made-up one must not cost memory."""
+        if name in self._workspaces or await self._mongo[EVENTS].find_one({"workspace": name}, {"_id": True}):
+            return self.workspace(name)
+        return None
+
+    async def workspace_names(self) -> list[str]:
+        return sorted(await self._mongo[EVENTS].distinct("workspace"))
+
+    async def without_head(self) -> list[str]:
+        """Workspaces whose projections were dropped, or never restored beside the log."""
+        whole = await self._mongo[HEADS].distinct("workspace", {"position": {"$exists": True}})
+        return [name for name in await self.workspace_names() if name not in whole]
+
+    async def ping(self) -> None:
+        await self._mongo.database.command("ping")
+
+    def close_feeds(self) -> None:
+        for workspace in self._workspaces.values():
+            workspace.feed.close()
+
+    async def _watch_heads(self) -> None:
+        """Wakes feeds when another node commits. Nothing depends on it but latency: feeds also poll."""
+        moved = [{"$project": {"fullDocument.workspace": True, "fullDocument.position": True}}]
+        while True:
+            try:
+                async with self._mongo[HEADS].watch(moved, max_await_time_ms=250) as stream:
+                    async for change in stream:
+                        head = change.get("fullDocument") or {}
+                        if workspace := self._workspaces.get(head.get("workspace", "")):
+                            workspace.feed.heard_of(head.get("position", 0))
+            except DatabaseError as error:
+                log.debug("The change stream ended, and will be opened again: %s", error)
+            await asyncio.sleep(1)

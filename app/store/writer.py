@@ -1,0 +1,235 @@
+"""Group commit: one task per workspace drains the waiting commands into one transaction."""
+
+import asyncio
+import secrets
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from app.errors import Conflict
+from app.store.codec import document_row, event_row, event_size, read_document
+from app.store.head import Head, HeadLock, Rejected
+from app.store.mongo import EVENTS, DatabaseError, Mongo, Row, Session, Write, row_id
+from app.store.overlay import Overlay
+from projections.documents import Document, Key
+from projections.events import Actor, Event, Fact, Receipt
+from projections.receipts import KeptReceipt, receipt_id
+
+# Larger transactions strain MongoDB's cache. A group stops growing at either mark.
+_GROUP_DOCUMENTS = 1000
+_GROUP_BYTES = 4 * 1024 * 1024
+_GROUP_COMMANDS = 256
+# Documents stay in memory between transactions until this much has been read or written.
+_CACHE_BYTES = 16 * 1024 * 1024
+_CACHE_DOCUMENTS = 10_000
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Decision:
+    facts: Sequence[Fact]
+    # What the caller is told, such as an id. The receipt keeps it, so it holds no free text.
+    result: str = ""
+
+
+Decide = Callable[[Overlay], Awaitable[Decision]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    actor: Actor
+    source: str
+    # Runs inside the transaction, perhaps twice. It reads only through the overlay and writes nothing.
+    decide: Decide
+    idempotency_key: str | None = None
+    # Tells a retry from another request that reuses the key.
+    fingerprint: str = ""
+    # Documents that `decide` will probably read. They are fetched once for the whole group.
+    reads: Sequence[Key] = ()
+
+    @property
+    def receipt_id(self) -> str | None:
+        return None if self.idempotency_key is None else receipt_id(self.actor.name, self.idempotency_key)
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    command: Command
+    answer: asyncio.Future[str]
+
+
+@dataclass
+class _Group:
+    """One attempt at a transaction."""
+
+    overlay: Overlay
+    head: Head
+    outcomes: list[str | Exception] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    events: list[tuple[Event, int]] = field(default_factory=list)
+    size: int = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self.size >= _GROUP_BYTES or len(self.rows) + len(self.overlay.changed) >= _GROUP_DOCUMENTS
+
+
+class Writer:
+    def __init__(
+        self,
+        mongo: Mongo,
+        workspace: str,
+        lock: HeadLock,
+        committed: Callable[[list[tuple[Event, int]]], None],
+    ) -> None:
+        self._mongo = mongo
+        self._workspace = workspace
+        self._lock = lock
+        self._committed = committed
+        self._queue: deque[_Waiting] = deque()
+        self._task: asyncio.Task[None] | None = None
+        # Valid while the stored head still carries this mark.
+        self._mark: str | None = None
+        self._cache: dict[Key, Document | None] = {}
+        self._cache_bytes = 0
+
+    async def commit(self, command: Command) -> str:
+        """Returns once the command's events are durable, or raises its refusal."""
+        waiting = _Waiting(command, asyncio.get_running_loop().create_future())
+        self._queue.append(waiting)
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+        return await waiting.answer
+
+    async def drained(self) -> None:
+        if self._task:
+            await self._task
+
+    async def _drain(self) -> None:
+        most = _GROUP_COMMANDS
+        while self._queue:
+            commands = [self._queue[index].command for index in range(min(most, len(self._queue)))]
+            try:
+                group = await self._lock.transact(partial(self._run, commands))
+            except Exception as error:
+                if isinstance(error, Rejected) and len(commands) > 1:
+                    # Too large, or one command is at fault: halve the group until it stands alone.
+                    most = len(commands) // 2
+                else:
+                    self._answer([error] * len(commands))
+                continue
+            most = _GROUP_COMMANDS
+            self._mark, self._cache = group.head.mark, group.overlay.known
+            self._cache_bytes += group.size
+            self._committed(group.events)
+            self._answer(group.outcomes)
+
+    def _answer(self, outcomes: Sequence[str | Exception]) -> None:
+        for outcome in outcomes:
+            answer = self._queue.popleft().answer
+            if answer.cancelled():
+                continue
+            if isinstance(outcome, Exception):
+                answer.set_exception(outcome)
+            else:
+                answer.set_result(outcome)
+
+    async def _run(self, commands: list[Command], session: Session, head: Head) -> _Group:
+        overlay = Overlay(partial(self._load, session), self._take_cache(head))
+        group = _Group(overlay, replace(head, mark=secrets.token_hex(12)))
+        now = _next_moment(head.recorded_at)
+        receipts = [(KeptReceipt, id) for command in commands if (id := command.receipt_id)]
+        await overlay.prefetch([*receipts, *(key for command in commands for key in command.reads)])
+        for command in commands:
+            try:
+                group.outcomes.append(await self._decide(group, command, now))
+            except DatabaseError:
+                raise
+            except Exception as error:
+                group.outcomes.append(error)
+            if group.is_full:
+                break
+        await self._mongo.write(self._writes(group), session)
+        return group
+
+    def _take_cache(self, head: Head) -> dict[Key, Document | None]:
+        # The attempt takes the cache with it: if it fails, its uncommitted changes are dropped too.
+        cache, mark, self._cache, self._mark = self._cache, self._mark, {}, None
+        is_small = self._cache_bytes < _CACHE_BYTES and len(cache) < _CACHE_DOCUMENTS
+        if mark and mark == head.mark and is_small:
+            return cache
+        self._cache_bytes = 0
+        return {}
+
+    async def _decide(self, group: _Group, command: Command, now: datetime) -> str:
+        if (id := command.receipt_id) and (kept := await group.overlay.get(KeptReceipt, id)):
+            return kept_result(kept, command.fingerprint)
+
+        decision = await command.decide(group.overlay)
+        events = [
+            Event(
+                workspace=self._workspace,
+                position=position,
+                recorded_at=now,
+                actor=command.actor,
+                source=command.source,
+                fact=fact,
+            )
+            for position, fact in enumerate(decision.facts, group.head.position + 1)
+        ]
+        if not events:
+            return decision.result
+        if (key := command.idempotency_key) is not None:
+            receipt = Receipt(key=key, fingerprint=command.fingerprint, result=decision.result)
+            events[-1] = replace(events[-1], receipt=receipt)
+        rows: list[Row] = []
+        for event in events:
+            rows.append(event_row(event, rows[-1]["hash"] if rows else group.head.hash))
+
+        # Nothing above touched the group and nothing after the fold can fail, so a refusal leaves no trace.
+        await group.overlay.fold(events)
+        sizes = [event_size(row) for row in rows]
+        group.rows += rows
+        group.events += zip(events, sizes, strict=True)
+        group.size += sum(sizes)
+        group.head = replace(group.head, position=events[-1].position, hash=rows[-1]["hash"], recorded_at=now)
+        return decision.result
+
+    async def _load(self, session: Session, kind: type[Document], ids: list[str]) -> list[Document]:
+        where = {"workspace": self._workspace, "_id": {"$in": [row_id(self._workspace, id) for id in ids]}}
+        rows = await self._mongo[kind.collection].find(where, session=session, batch_size=len(ids)).to_list()
+        self._cache_bytes += sum(len(value) for row in rows for value in row.values() if type(value) is str)
+        return [read_document(kind, row) for row in rows]
+
+    def _writes(self, group: _Group) -> list[Write]:
+        workspace = self._workspace
+        return [
+            *(Write(EVENTS, workspace, row["_id"], row, is_new=True) for row in group.rows),
+            *(
+                Write(
+                    kind.collection,
+                    workspace,
+                    row_id(workspace, id),
+                    document_row(workspace, after) if after else None,
+                )
+                for (kind, id), after in group.overlay.changed.items()
+            ),
+            group.head.write(workspace),
+        ]
+
+
+def kept_result(kept: KeptReceipt, fingerprint: str) -> str:
+    if kept.fingerprint != fingerprint:
+        raise Conflict("This idempotency key was used for a different request. Choose a new key.")
+    return kept.result
+
+
+def _next_moment(last: datetime) -> datetime:
+    """Now, rounded up to what BSON keeps, and after `last` even if the clock went back.
+
+    Rounding down would date a write before a moment that the caller noted just ahead of it.
+    """
+    now = datetime.now(UTC)
+    return max(now.replace(microsecond=now.microsecond // 1000 * 1000), last) + _MILLISECOND

@@ -1,0 +1,101 @@
+"""The JSON records of a file, streamed. A bad line is reported, and the rest is read."""
+
+import codecs
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from app.errors import InvalidInput, Refusal
+from app.jsonvalues import parse_json
+from app.limits import Limits
+from app.packages.text import decode_text
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    value: Any
+
+
+@dataclass(frozen=True)
+class BadLine:
+    line: int
+    reason: str
+
+
+def read_records(path: Path, limits: Limits) -> Iterator[Record | BadLine]:
+    """One record a line; or, for a file that is one JSON document, that document."""
+    with _as_utf8(path) as file:
+        start = file.tell()
+        if document := _whole_document(file, limits):
+            yield document
+            return
+        file.seek(start)
+        for number, line in enumerate(_lines(file, limits.max_transcript_line_bytes), 1):
+            try:
+                if line is None:
+                    raise limits.exceeded("max_transcript_line_bytes", "The line's length")
+                if line.strip():
+                    yield Record(number, _parse(line, limits))
+            except Refusal as refusal:
+                yield BadLine(number, refusal.message)
+
+
+def _parse(content: bytes, limits: Limits) -> Any:
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        text = decode_text(content)
+    # Files that were joined end to end have a byte order mark in the middle.
+    return parse_json(text.lstrip("\ufeff"), limits)
+
+
+def _whole_document(file: IO[bytes], limits: Limits) -> Record | None:
+    most = limits.max_transcript_line_bytes
+    start = file.tell()
+    first = next((line for line in _lines(file, most) if line is None or line.strip()), None)
+    if first is None or first.rstrip().endswith(b"}"):
+        return None
+    file.seek(start)
+    try:
+        return Record(1, _parse(file.read(most), limits))
+    except Refusal:
+        return None
+
+
+def _lines(file: IO[bytes], most: int) -> Iterator[bytes | None]:
+    """Split on the byte 0x0A alone: U+2028 and its kin stand raw inside strings. None is a line too long."""
+    while line := file.readline(most + 1):
+        if len(line) <= most or line.endswith(b"\n"):
+            yield line
+            continue
+        while line and not line.endswith(b"\n"):
+            line = file.readline(io.DEFAULT_BUFFER_SIZE)
+        yield None
+
+
+@contextmanager
+def _as_utf8(path: Path) -> Iterator[IO[bytes]]:
+    """PowerShell's `>` writes UTF-16, and a pipe cannot be read twice: both go through a temporary copy."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    with file:
+        is_utf16 = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        if file.seekable() and not is_utf16:
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            if is_utf16:
+                chunks = iter(lambda: file.read(io.DEFAULT_BUFFER_SIZE), b"")
+                copy.writelines(text.encode() for text in codecs.iterdecode(chunks, "utf-16", "replace"))
+            else:
+                shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            yield copy

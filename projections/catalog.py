@@ -1,0 +1,42 @@
+"""Every fact, document and fold. A new projection module is listed here and nowhere else."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from projections import access, executions, graph, knowledge, metrics, proposals, receipts, skills
+from projections.documents import Change, D, Document
+from projections.events import Event, Fact
+
+T = TypeVar("T")
+
+_MODULES = (access, skills, executions, knowledge, proposals, metrics, graph, receipts)
+
+
+def _defined(base: type[T], marker: str) -> dict[str, type[T]]:
+    return {
+        vars(member)[marker]: member
+        for module in _MODULES
+        for member in vars(module).values()
+        if isinstance(member, type) and issubclass(member, base) and marker in vars(member)
+    }
+
+
+FACTS = _defined(Fact, "type")
+DOCUMENTS = _defined(Document, "collection")
+
+
+def changes(event: Event) -> list[Change[Any]]:
+    return [change for module in _MODULES for change in module.project(event)]
+
+
+def fold(kind: type[D], events: Iterable[Event], into: dict[str, D] | None = None) -> dict[str, D]:
+    """The documents of one kind that these events leave behind."""
+    documents = {} if into is None else into
+    for event in events:
+        for change in changes(event):
+            if change.kind is kind:
+                if after := change.apply(documents.get(change.id), event.position):
+                    documents[change.id] = after
+                else:
+                    documents.pop(change.id, None)
+    return documents

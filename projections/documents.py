@@ -1,0 +1,85 @@
+"""Read-model documents, and the changes that events make to them."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, dataclass_transform
+
+from pydantic import BeforeValidator, PlainSerializer
+
+T = TypeVar("T")
+
+# Callers' JSON is stored as text: BSON refuses some keys and numbers, and gives others a meaning.
+Opaque = Annotated[Any, BeforeValidator(json.loads), PlainSerializer(json.dumps)]
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def record(cls: type[T]) -> type[T]:
+    return dataclass(frozen=True, kw_only=True)(cls)
+
+
+@record
+class Document:
+    collection: ClassVar[str]
+    # The store puts the workspace in front of each.
+    indexes: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    # For a document that only the events of one subject change, `<subject_kind>:<id>`. Folding those
+    # events gives its state at any earlier position.
+    subject_kind: ClassVar[str | None] = None
+
+    id: str
+    # Who may see it, as on a fact.
+    project: str | None = None
+    owner: str | None = None
+    # Positions of the events that made it and last changed it.
+    since: int = 0
+    revised: int = 0
+
+
+D = TypeVar("D", bound=Document)
+Key = tuple[type[Document], str]
+
+
+@dataclass(frozen=True)
+class Change(Generic[D]):
+    kind: type[D]
+    id: str
+    fold: Callable[[D | None], D | None]
+    # The document cannot exist yet, so the store need not look for it.
+    is_new: bool = False
+
+    @property
+    def key(self) -> Key:
+        return self.kind, self.id
+
+    def apply(self, before: D | None, position: int) -> D | None:
+        after = self.fold(before)
+        if after is None or after is before:
+            return after
+        return replace(after, since=before.since if before else position, revised=position)
+
+
+def create(document: D) -> Change[D]:
+    return Change(type(document), document.id, lambda _: document, is_new=True)
+
+
+def ensure(document: D) -> Change[D]:
+    """Create the document unless it is there."""
+    return Change(type(document), document.id, lambda before: before or document)
+
+
+def update(kind: type[D], id: str, fold: Callable[[D], D]) -> Change[D]:
+    return Change(kind, id, lambda before: before and fold(before))
+
+
+def upsert(initial: D, fold: Callable[[D], D]) -> Change[D]:
+    return Change(type(initial), initial.id, lambda before: fold(before or initial))
+
+
+def remove(kind: type[D], id: str) -> Change[D]:
+    return Change(kind, id, lambda _: None)
+
+
+def compound_id(*parts: str | None) -> str:
+    """One id from several texts, whatever characters they hold."""
+    return json.dumps(parts, ensure_ascii=False, separators=(",", ":"))

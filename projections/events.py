@@ -1,0 +1,113 @@
+"""What every event has. Each area's module adds its own facts."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+
+class Role(StrEnum):
+    READER = "reader"
+    AGENT = "agent"
+    OPERATOR = "operator"
+    ADMIN = "admin"
+
+    def covers(self, other: "Role") -> bool:
+        ranks = list(Role)
+        return ranks.index(self) >= ranks.index(other)
+
+
+class Value(BaseModel):
+    """A part of an event's data. The stored JSON spells names as the API does."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+
+class Actor(Value):
+    name: str
+    role: Role
+    token: str | None = None
+
+
+class Receipt(Value):
+    """Carried by a command's last event, so that idempotency survives a rebuild."""
+
+    key: str
+    fingerprint: str
+    result: str
+
+
+class Fact(Value):
+    """The data of one type of event.
+
+    Free text belongs in a field named `content`. The log stores that field apart and hashes it apart, so
+    that it can be destroyed while the rest still folds. A fold must therefore accept `content=None`.
+
+    Released shapes never change. Add optional fields freely; for anything else raise `schema_version`
+    and convert the old shape in `upcast`.
+    """
+
+    type: ClassVar[str]
+    schema_version: ClassVar[int] = 1
+    # Fields that the API leaves out of an event's data.
+    hidden: ClassVar[frozenset[str]] = frozenset()
+
+    skill: str | None = None
+    # Who may see the event: callers with access to `project`, and of the agents only `owner`.
+    project: str | None = None
+    owner: str | None = None
+    occurred_at: datetime | None = None
+
+    @classmethod
+    def upcast(cls, data: dict[str, Any], schema_version: int) -> dict[str, Any]:
+        return data
+
+    def subject(self) -> str:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def cause(self) -> str | None:
+        """The key of what brought this about."""
+        return None
+
+    def evidence(self) -> list[str]:
+        """The keys of what this rests on."""
+        return []
+
+    def blobs(self) -> list[str]:
+        return []
+
+    def packages(self) -> list[str]:
+        """Digests of the package manifests that this refers to."""
+        return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    workspace: str
+    position: int
+    recorded_at: datetime
+    actor: Actor
+    source: str
+    fact: Fact
+    receipt: Receipt | None = None
+    erased: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.workspace}-{self.position}"
+
+    @property
+    def occurred_at(self) -> datetime:
+        return self.fact.occurred_at or self.recorded_at
+
+
+def excerpt(text: str, length: int = 100) -> str:
+    """The start of a text, on one line."""
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1] + "…"

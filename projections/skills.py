@@ -1,0 +1,189 @@
+"""Skills and their immutable versions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from projections.documents import (
+    Change,
+    Document,
+    Opaque,
+    compound_id,
+    create,
+    ensure,
+    record,
+    update,
+    upsert,
+)
+from projections.events import Actor, Event, Fact, Value
+from projections.nodes import NodeKind, version_id
+
+
+class Origin(Value):
+    """Where an imported package came from, and the id that it asked for."""
+
+    source: str
+    path: str
+    claimed_id: str
+    commit: str | None = None
+
+
+class Release(Value):
+    """A package as it was understood when published. A later reader of the same bytes changes nothing."""
+
+    digest: str
+    name: str
+    description: str
+    legacy: bool
+    capabilities: tuple[str, ...]
+    contract: dict[str, Any]
+    header: dict[str, Any]
+    warnings: tuple[str, ...]
+
+
+class SkillFact(Fact):
+    skill: str
+
+    def subject(self) -> str:
+        return NodeKind.SKILL.key(self.skill)
+
+
+class SkillPublished(SkillFact):
+    type = "skill.published"
+
+    version: str
+    release: Release
+    # The version that was current before. It stays current if `becomes_current` is false.
+    previous: str | None = None
+    becomes_current: bool = True
+    origin: Origin | None = None
+    proposal: str | None = None
+
+    def summary(self) -> str:
+        return f"{self.skill} {self.version} published"
+
+    def cause(self) -> str | None:
+        return self.proposal and NodeKind.PROPOSAL.key(self.proposal)
+
+    def packages(self) -> list[str]:
+        return [self.release.digest]
+
+
+@record
+class Skill(Document):
+    collection = "skills"
+    indexes = (("_id",),)
+    subject_kind = NodeKind.SKILL
+
+    name: str
+    description: str
+    current_version: str
+    origin: Origin | None = None
+    created_at: datetime
+    updated_at: datetime
+
+
+@record
+class SkillVersion(Document):
+    collection = "skill_versions"
+    indexes = (("skill_id", "since"),)
+
+    skill_id: str
+    version: str
+    digest: str
+    name: str
+    description: str
+    legacy: bool
+    capabilities: tuple[str, ...]
+    contract: Opaque
+    header: Opaque
+    warnings: tuple[str, ...]
+    previous_version: str | None
+    origin: Origin | None
+    proposal_id: str | None
+    published_at: datetime
+    published_by: Actor
+
+
+@record
+class KnownPackage(Document):
+    """Bytes that a skill has had, and the first version that had them."""
+
+    collection = "known_packages"
+
+    version: str
+
+
+@record
+class Claim(Document):
+    """The skills of one source that asked for one id, and where each was last seen."""
+
+    collection = "claims"
+
+    # (skill id, path)
+    holders: tuple[tuple[str, str], ...] = ()
+
+
+def known_package_id(skill: str, digest: str) -> str:
+    return compound_id(skill, digest)
+
+
+def claim_id(origin: Origin) -> str:
+    return compound_id(origin.source, origin.claimed_id)
+
+
+def project(event: Event) -> Iterator[Change[Any]]:
+    match fact := event.fact:
+        case SkillPublished():
+            yield from _published(fact, event)
+
+
+def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
+    release = fact.release
+    yield create(
+        SkillVersion(
+            id=version_id(fact.skill, fact.version),
+            skill_id=fact.skill,
+            version=fact.version,
+            digest=release.digest,
+            name=release.name,
+            description=release.description,
+            legacy=release.legacy,
+            capabilities=release.capabilities,
+            contract=release.contract,
+            header=release.header,
+            warnings=release.warnings,
+            previous_version=fact.previous,
+            origin=fact.origin,
+            proposal_id=fact.proposal,
+            published_at=event.recorded_at,
+            published_by=event.actor,
+        )
+    )
+    yield ensure(KnownPackage(id=known_package_id(fact.skill, release.digest), version=fact.version))
+
+    latest = Skill(
+        id=fact.skill,
+        name=release.name,
+        description=release.description,
+        current_version=fact.version,
+        origin=fact.origin,
+        created_at=event.recorded_at,
+        updated_at=event.recorded_at,
+    )
+    if fact.previous is None:
+        yield create(latest)
+    elif fact.becomes_current:
+        yield update(
+            Skill,
+            fact.skill,
+            lambda skill: replace(latest, created_at=skill.created_at, origin=fact.origin or skill.origin),
+        )
+
+    if origin := fact.origin:
+        seen = {fact.skill: origin.path}
+        yield upsert(
+            Claim(id=claim_id(origin)),
+            lambda claim: replace(claim, holders=tuple((dict(claim.holders) | seen).items())),
+        )
