@@ -1,7 +1,7 @@
 """What the resolvers of one request, or one WebSocket, share."""
 
 from dataclasses import dataclass, field, is_dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import strawberry
 
@@ -18,7 +18,7 @@ I = TypeVar("I", bound=Input)  # noqa: E741
 class Context:
     service: Service
     token: str | None
-    is_websocket: bool
+    transport: Literal["http", "sse", "websocket"]
     connection_params: dict[str, Any] = field(default_factory=dict)
     # Set by `authenticate`, which runs before any resolver.
     reader: Reader = field(init=False)

@@ -51,9 +51,12 @@ class GraphQLEndpoint(GraphQL[Context, None]):
 
     async def get_context(self, request: Request | WebSocket, response: Response | WebSocket) -> Context:
         token = bearer_token(request.headers.get("authorization"))
-        context = Context(self._service, token, is_websocket=isinstance(request, WebSocket))
+        if isinstance(request, WebSocket):
+            return Context(self._service, token, "websocket")
+        is_stream = self._get_stream_transport_from_headers(request.headers)
+        context = Context(self._service, token, "sse" if is_stream else "http")
         # GraphiQL is a static page. Its own requests need a token like any other.
-        if isinstance(request, Request) and not self.should_render_graphql_ide(self.request_adapter_class(request)):
+        if not self.should_render_graphql_ide(self.request_adapter_class(request)):
             await context.authenticate()
         return context
 

@@ -8,6 +8,7 @@ from graphql import (
     GraphQLError,
     GraphQLSchema,
     GraphQLSyntaxError,
+    OperationType,
     get_operation_ast,
     parse,
     validate,
@@ -16,6 +17,7 @@ from strawberry.extensions import SchemaExtension
 
 from app.api.graphql.context import Context
 from app.api.graphql.cost import check_cost
+from app.errors import InvalidInput
 
 # Longer documents carry their data inline and rarely come twice.
 _CACHED_LENGTH = 16_000
@@ -28,9 +30,9 @@ class Gate(SchemaExtension):
         context: Context = operation.context
         try:
             # An HTTP request was authenticated before its body was read. A socket outlives a revocation.
-            if context.is_websocket:
+            if context.transport == "websocket":
                 await context.authenticate()
-            operation.pre_execution_errors = list(self._errors) or self._check_cost()
+            operation.pre_execution_errors = list(self._errors) or self._check_operation()
         except Exception as error:
             operation.pre_execution_errors = [GraphQLError(str(error), original_error=error)]
         yield
@@ -59,11 +61,13 @@ class Gate(SchemaExtension):
         operation.graphql_document, operation._provided_operation_name = parse("{ __typename }"), None
         self._errors = (error if isinstance(error, GraphQLError) else GraphQLError(str(error), original_error=error),)
 
-    def _check_cost(self) -> list[GraphQLError]:
+    def _check_operation(self) -> list[GraphQLError]:
         operation = self.execution_context
         document = operation.graphql_document
         chosen = document and get_operation_ast(document, operation.operation_name)
         if document and chosen:
+            if chosen.operation is OperationType.SUBSCRIPTION and operation.context.transport == "http":
+                raise InvalidInput("A subscription needs a WebSocket, or `Accept: text/event-stream`.")
             variables = operation.variables if isinstance(operation.variables, dict) else {}
             check_cost(operation.schema._schema, document, chosen, variables, operation.context.service.settings)
         return []

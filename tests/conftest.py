@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+from pymongo import MongoClient
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness import Server, Workspace  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    data_dir = tmp_path_factory.mktemp("server") / "data"
+    with Server(data_dir) as running:
+        yield running
+    shutil.rmtree(data_dir)
+
+
+@pytest.fixture(scope="session")
+def database(server):
+    with MongoClient(server.mongo_url, tz_aware=True) as client:
+        yield client.living_skills
+
+
+@pytest.fixture
+def empty(server):
+    return Workspace(server)
+
+
+@pytest.fixture
+def ws(empty):
+    """A workspace with the skill `deploy`. Whatever a test does to it, its log and projections must agree."""
+    empty.operator.add_skill()
+    yield empty
+    assert empty.admin("{ verify { problems } }")["problems"] == []
+
+
+@pytest.fixture
+def data_dir(tmp_path):
+    yield tmp_path / "data"
+    shutil.rmtree(tmp_path / "data", ignore_errors=True)

@@ -1,0 +1,56 @@
+"""The demo's story, then the frontend contract's own documents against what it left."""
+
+from itertools import islice
+
+from tests.harness import ROOT, Api, Server, run_cli
+
+
+def operation(name):
+    return (ROOT / "frontend-contract" / "operations" / f"{name}.graphql").read_text()
+
+
+def test_the_demo_plays_the_whole_loop(data_dir):
+    with Server(data_dir, "--demo") as server:
+        api, agent = server.admin, Api(server.url, server.credentials["agent"])
+        told = server.log.read_text()
+        skill = api("""{ skill(id: "code-review") {
+          before: metrics(version: "1.0.0") { executions failed } after: metrics(version: "1.1.0") { successRate }
+          failures: executions(filter: {result: FAILED}) { nodes { id skillVersion { version } } }
+          confirmed: knowledge(state: CONFIRMED) { nodes { usageCount } }
+          current { version proposal { decidedBy { role } executions { totalCount } knowledge { totalCount } } } } }""")
+
+        assert "scripted" in told
+        assert (skill["before"], skill["after"]) == ({"executions": 14, "failed": 9}, {"successRate": 1})
+        assert {run["skillVersion"]["version"] for run in skill["failures"]["nodes"]} == {"1.0.0"}
+        assert skill["confirmed"]["nodes"] == [{"usageCount": 3}]
+        assert skill["current"] == {
+            "version": "1.1.0",
+            "proposal": {
+                "decidedBy": {"role": "OPERATOR"},
+                "executions": {"totalCount": 9},
+                "knowledge": {"totalCount": 7},
+            },
+        }
+
+        page = api(operation("skill-memory-graph"), skillId="code-review")
+        keys = {node["key"] for node in page["provenance"]["nodes"]}
+        assert {f"knowledge:{item['id']}" for item in page["skill"]["knowledge"]["nodes"]} <= keys
+        assert all({edge["source"], edge["target"]} <= keys for edge in page["provenance"]["edges"])
+
+        runs = [run["id"] for run in skill["failures"]["nodes"]]
+        only = {"types": ["knowledge.proposed", "skill.proposed"]}
+        with api.websocket(operation("timeline"), after=page["status"]["position"], filter=only) as events:
+            item = agent(operation("remember"), input={"content": "Ask for logs.", "executionIds": runs})
+            change = {
+                "problem": "No logs.",
+                "expectedEffect": "Logs.",
+                "edits": [{"path": "logs.md", "content": "Ask."}],
+            }
+            proposal = agent(operation("propose"), input={"skillId": "code-review", "executionIds": runs, **change})
+            subjects = [event["subject"] for event in islice(events, 2)]
+        assert subjects == [f"knowledge:{item['id']}", f"proposal:{proposal['id']}"]
+
+        inspected = run_cli("skill", "inspect", "code-review", data_dir=data_dir).stdout
+        assert all(word in inspected for word in ("1.1.0", "run-tests", "24 finished", proposal["id"]))
+        assert "ok" in run_cli("admin", "verify", data_dir=data_dir).stdout
+    assert "in use" in run_cli("serve", "--demo", "--data-dir", data_dir, code=1).stderr

@@ -1,0 +1,38 @@
+import pytest
+
+from app.skills.identity import holder_of
+from app.skills.versions import version_to_import
+
+TWINS = {"deploy": "/old/a/deploy", "deploy-2": "/old/b/deploy"}
+
+
+@pytest.mark.parametrize(
+    ("path", "twins", "holders", "had_bytes", "expected"),
+    [
+        ("/new/place", [], {}, [], None),
+        ("/new/place", [], {"deploy": "/old/deploy"}, [], "deploy"),
+        ("/old/b/deploy", ["/old/a/deploy"], {"deploy": "/old/a/deploy"}, ["deploy"], None),
+        ("/old/b/deploy", [], TWINS, ["deploy"], "deploy-2"),
+        ("/new/b/deploy", ["/new/a/deploy"], TWINS, [], "deploy-2"),
+        ("/new/d/deploy", ["/new/c/deploy"], TWINS, ["deploy-2"], "deploy-2"),
+        ("/new/d/deploy", ["/new/c/deploy"], TWINS, [], None),
+        ("/new/c/deploy", ["/new/a/deploy", "/new/b/deploy"], TWINS, [], None),
+    ],
+)
+def test_which_skill_a_folder_is(path, twins, holders, had_bytes, expected):
+    assert holder_of(path, twins, holders, had_bytes) == expected
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_binding", "current", "expected"),
+    [
+        (None, False, None, "1.0.0"),
+        ("0.3.0", False, None, "0.3.0"),
+        (None, False, "1.1.0", "1.1.1"),
+        ("1.0.0", False, "1.0.0", "1.0.1"),
+        ("2.0.0", False, "1.0.3", "2.0.0"),
+        ("1.0.0", True, "1.1.0", "1.0.0"),
+    ],
+)
+def test_which_version_an_import_gets(stated, is_binding, current, expected):
+    assert version_to_import(stated, is_binding, current) == expected
