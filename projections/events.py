@@ -32,6 +32,12 @@ class Actor(Value):
     token: str | None = None
 
 
+class Reason(Value):
+    """Why a person did something."""
+
+    text: str
+
+
 class Receipt(Value):
     """Carried by a command's last event, so that idempotency survives a rebuild."""
 
@@ -111,3 +117,7 @@ def excerpt(text: str, length: int = 100) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def because(reason: Reason | None) -> str:
+    return f": {excerpt(reason.text)}" if reason else ""

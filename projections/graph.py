@@ -16,6 +16,7 @@ from projections.skills import SkillPublished
 class Relation(StrEnum):
     VERSION_OF = "version_of"
     FOLLOWS = "follows"
+    RESTORES = "restores"
     PROVIDES = "provides"
     RESULTS_FROM = "results_from"
     PUBLISHED_BY = "published_by"
@@ -103,6 +104,8 @@ def _version_links(fact: SkillPublished, actor: str) -> Iterator[Link]:
         yield version, Relation.PROVIDES, _capability(fact.skill, capability)
     if fact.previous and fact.becomes_current:
         yield version, Relation.FOLLOWS, _version(fact.skill, fact.previous)
+    if fact.restores:
+        yield version, Relation.RESTORES, _version(fact.skill, fact.restores)
     if fact.proposal:
         yield version, Relation.RESULTS_FROM, NodeKind.PROPOSAL.key(fact.proposal)
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, ClassVar
 
 from projections.documents import Change, Document, Opaque, create, record, update
-from projections.events import Actor, Event, Fact, Value, excerpt
+from projections.events import Actor, Event, Fact, Reason, Value, because, excerpt
 from projections.nodes import NodeKind
 
 
@@ -64,10 +64,6 @@ class KnowledgeRestated(SourcedFact):
         return f"Known knowledge was found again in {len(self.executions)} more run(s)"
 
 
-class Reason(Value):
-    text: str
-
-
 class KnowledgeJudged(KnowledgeFact):
     """A person changed an item's state."""
 
@@ -76,7 +72,7 @@ class KnowledgeJudged(KnowledgeFact):
     content: Reason | None = None
 
     def summary(self) -> str:
-        return f"Knowledge {self.state}" + (f": {excerpt(self.content.text)}" if self.content else "")
+        return f"Knowledge {self.state}{because(self.content)}"
 
 
 class KnowledgeConfirmed(KnowledgeJudged):

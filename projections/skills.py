@@ -16,7 +16,7 @@ from projections.documents import (
     update,
     upsert,
 )
-from projections.events import Actor, Event, Fact, Value
+from projections.events import Actor, Event, Fact, Reason, Value, because
 from projections.nodes import NodeKind, version_id
 
 
@@ -59,26 +59,51 @@ class SkillPublished(SkillFact):
     becomes_current: bool = True
     origin: Origin | None = None
     proposal: str | None = None
+    # For a rollback: the version whose content this is, and why.
+    restores: str | None = None
+    content: Reason | None = None
 
     def summary(self) -> str:
-        return f"{self.skill} {self.version} published"
+        rollback = f", rolling back to {self.restores}" if self.restores else ""
+        return f"{self.skill} {self.version} published{rollback}{because(self.content)}"
 
     def cause(self) -> str | None:
+        if self.restores:
+            return NodeKind.VERSION.key(version_id(self.skill, self.restores))
         return self.proposal and NodeKind.PROPOSAL.key(self.proposal)
 
     def packages(self) -> list[str]:
         return [self.release.digest]
 
 
+class SkillArchived(SkillFact):
+    type = "skill.archived"
+
+    content: Reason | None = None
+
+    def summary(self) -> str:
+        return f"{self.skill} archived{because(self.content)}"
+
+
+class SkillRestored(SkillFact):
+    type = "skill.restored"
+
+    content: Reason | None = None
+
+    def summary(self) -> str:
+        return f"{self.skill} restored{because(self.content)}"
+
+
 @record
 class Skill(Document):
     collection = "skills"
-    indexes = (("_id",),)
+    indexes = (("archived", "_id"),)
     subject_kind = NodeKind.SKILL
 
     name: str
     description: str
     current_version: str
+    archived: bool = False
     origin: Origin | None = None
     created_at: datetime
     updated_at: datetime
@@ -102,6 +127,7 @@ class SkillVersion(Document):
     previous_version: str | None
     origin: Origin | None
     proposal_id: str | None
+    restores: str | None
     published_at: datetime
     published_by: Actor
 
@@ -137,6 +163,9 @@ def project(event: Event) -> Iterator[Change[Any]]:
     match fact := event.fact:
         case SkillPublished():
             yield from _published(fact, event)
+        case SkillArchived() | SkillRestored():
+            archived = isinstance(fact, SkillArchived)
+            yield update(Skill, fact.skill, lambda old: replace(old, archived=archived, updated_at=event.recorded_at))
 
 
 def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
@@ -157,6 +186,7 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
             previous_version=fact.previous,
             origin=fact.origin,
             proposal_id=fact.proposal,
+            restores=fact.restores,
             published_at=event.recorded_at,
             published_by=event.actor,
         )
@@ -178,7 +208,9 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
         yield update(
             Skill,
             fact.skill,
-            lambda skill: replace(latest, created_at=skill.created_at, origin=fact.origin or skill.origin),
+            lambda skill: replace(
+                latest, created_at=skill.created_at, archived=skill.archived, origin=fact.origin or skill.origin
+            ),
         )
 
     if origin := fact.origin:

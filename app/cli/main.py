@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from app.cli import admin, importing, ingest, proposals, serve, skills, timeline, tokens
+from app.cli import (
+    admin,
+    checking,
+    delivery,
+    diffing,
+    importing,
+    ingest,
+    proposals,
+    search,
+    serve,
+    skills,
+    timeline,
+    tokens,
+)
 from app.cli.options import group
 from app.cli.output import note, print_json
 from app.errors import Refusal
@@ -33,8 +46,8 @@ def _root(
 
 
 skill = group("Import, read and change skills.")
-for commands in (importing.commands, skills.commands, proposals.commands):
-    skill.add_typer(commands)
+for module in (importing, skills, search, diffing, checking, delivery, proposals):
+    skill.add_typer(module.commands)
 
 cli.add_typer(serve.commands)
 cli.add_typer(ingest.commands)

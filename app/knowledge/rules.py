@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from app.errors import Conflict
 from app.requests import digest_of_json
+from projections.events import Reason
 from projections.executions import Execution
 from projections.knowledge import (
     Knowledge,
@@ -13,7 +14,6 @@ from projections.knowledge import (
     KnowledgeJudged,
     KnowledgeRestated,
     KnowledgeState,
-    Reason,
 )
 
 OFFERED_STATES = [KnowledgeState.CONFIRMED, KnowledgeState.PROPOSED]

@@ -9,8 +9,8 @@ from projections.nodes import version_id
 from projections.skills import Skill, SkillVersion
 
 
-def all_skills() -> Selection[Skill]:
-    return Selection(Skill, order="id")
+def all_skills(*, archived: bool = False) -> Selection[Skill]:
+    return Selection(Skill, while_={"archived": archived}, order="id")
 
 
 def versions_of(skill_id: str) -> Selection[SkillVersion]:

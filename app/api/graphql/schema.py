@@ -8,7 +8,16 @@ from strawberry.types import ExecutionContext
 
 from app.api.graphql.errors import add_code
 from app.api.graphql.gate import Gate
-from app.api.graphql.roots import administration, executions, knowledge, proposals, skills, timeline
+from app.api.graphql.roots import (
+    administration,
+    discovery,
+    executions,
+    inspection,
+    knowledge,
+    proposals,
+    skills,
+    timeline,
+)
 from app.api.graphql.scalars import SCALARS
 
 
@@ -24,6 +33,8 @@ _QUERIES = (
     proposals.ProposalQueries,
     knowledge.KnowledgeQueries,
     executions.ExecutionQueries,
+    inspection.InspectionQueries,
+    discovery.DiscoveryQueries,
     skills.SkillQueries,
 )
 _MUTATIONS = (

@@ -53,11 +53,16 @@ class SkillQueries:
     async def skill(self, info: Info, id: strawberry.ID, as_of: datetime | None = None) -> Skill | None:
         return await (await info.context.reader.at(as_of)).show(stored.Skill, id)
 
-    @described("In order of id.")
+    @described("In order of id. With `archived`, the archived skills instead.")
     async def skills(
-        self, info: Info, first: int | None = None, after: str | None = None, as_of: datetime | None = None
+        self,
+        info: Info,
+        first: int | None = None,
+        after: str | None = None,
+        as_of: datetime | None = None,
+        archived: bool | None = None,
     ) -> Connection[Skill]:
-        return await page_of(await info.context.reader.at(as_of), all_skills(), first, after)
+        return await page_of(await info.context.reader.at(as_of), all_skills(archived=bool(archived)), first, after)
 
 
 @strawberry.type

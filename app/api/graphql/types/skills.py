@@ -70,6 +70,7 @@ class SkillVersion(Shown[stored.SkillVersion]):
     header: JSON = about("The header of `SKILL.md`.")
     warnings: list[str]
     origin: Origin | None
+    restores: str | None = about("For a rollback, the version whose content this is.")
     published_at: datetime
     published_by: Actor
 
@@ -116,6 +117,7 @@ class Skill(Shown[stored.Skill]):
     name: str
     description: str
     origin: Origin | None
+    archived: bool = about("It is kept, but not listed, found, delivered or started.")
     created_at: datetime
     updated_at: datetime
 

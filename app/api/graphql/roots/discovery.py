@@ -1,0 +1,8 @@
+"""Finding skills by task."""
+
+import strawberry
+
+
+@strawberry.type
+class DiscoveryQueries:
+    pass

@@ -1,0 +1,8 @@
+"""Validating packages, and comparing versions."""
+
+import strawberry
+
+
+@strawberry.type
+class InspectionQueries:
+    pass

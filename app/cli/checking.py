@@ -1,0 +1,5 @@
+"""`skill validate` and `skill migrate`"""
+
+import typer
+
+commands = typer.Typer()

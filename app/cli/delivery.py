@@ -1,0 +1,5 @@
+"""`skill export` and `skill sync`"""
+
+import typer
+
+commands = typer.Typer()

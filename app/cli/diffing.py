@@ -1,0 +1,5 @@
+"""`skill diff`"""
+
+import typer
+
+commands = typer.Typer()

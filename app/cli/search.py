@@ -1,0 +1,5 @@
+"""`skill search`"""
+
+import typer
+
+commands = typer.Typer()
