@@ -68,11 +68,14 @@ class Input(BaseModel):
             return cls.model_validate({name: value for name, value in fields.items() if value is not None})
         except ValidationError as error:
             problems = (
-                f"`{'.'.join(to_camel(str(part)) for part in problem['loc'])}`: "
-                + problem["msg"].removeprefix("Value error, ")
+                f"`{_path(problem['loc'])}`: " + problem["msg"].removeprefix("Value error, ")
                 for problem in error.errors()[:5]
             )
             raise InvalidInput("; ".join(problems) + ".") from None
+
+
+def _path(location: tuple[int | str, ...]) -> str:
+    return ".".join(to_camel(str(part)) if depth == 0 else str(part) for depth, part in enumerate(location))
 
 
 class Request(Input):

@@ -41,6 +41,7 @@ class Assignment(Value):
     inputs: Any = None
     context: dict[str, str] | None = None
     external_id: str | None = None
+    environment: dict[str, Any] | None = None
 
 
 class ExecutionStarted(ExecutionFact):
@@ -49,12 +50,19 @@ class ExecutionStarted(ExecutionFact):
     version: str
     digest: str
     capability: str | None = None
+    parent: str | None = None
+    # Skill id → the exact version that `uses` resolved to.
+    uses: dict[str, str] | None = None
+    # Where a run that the service could not stop went beyond the policy or the contract.
+    violations: tuple[str, ...] | None = None
     content: Assignment | None = None
 
     def summary(self) -> str:
         return f"Run of {self.skill} {self.version} started"
 
     def cause(self) -> str:
+        if self.parent:
+            return NodeKind.EXECUTION.key(self.parent)
         return NodeKind.VERSION.key(version_id(self.skill, self.version))
 
 
@@ -71,6 +79,9 @@ class ExecutionProgressed(ExecutionFact):
     first_index: int
     step_count: int
     error_count: int
+    # Tools that the run had not called before, and violations that it had not committed before.
+    tools: tuple[str, ...] = ()
+    violations: tuple[str, ...] | None = None
     content: StepBatch | None = None
 
     def summary(self) -> str:
@@ -173,6 +184,7 @@ class Execution(Document):
         ("skill_id", "since"),
         ("skill_id", "result", "since"),
         ("skill_id", "version", "since"),
+        ("parent_id", "since"),
     )
     subject_kind = NodeKind.EXECUTION
 
@@ -187,6 +199,11 @@ class Execution(Document):
     external_id: str | None
     started_at: datetime
     recorded_at: datetime
+    parent_id: str | None
+    uses: Opaque
+    environment: Opaque
+    violations: tuple[str, ...]
+    tools: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
     step_count: int = 0
     tool_error_count: int = 0
@@ -239,6 +256,10 @@ def _started(fact: ExecutionStarted, event: Event) -> Execution:
         inputs=assignment.inputs,
         context=assignment.context,
         external_id=assignment.external_id,
+        parent_id=fact.parent,
+        uses=fact.uses or {},
+        environment=assignment.environment,
+        violations=fact.violations or (),
         started_at=event.occurred_at,
         recorded_at=event.recorded_at,
     )
@@ -251,6 +272,8 @@ def _advanced(run: Execution, event: Event) -> Execution:
                 run,
                 step_count=run.step_count + fact.step_count,
                 tool_error_count=run.tool_error_count + fact.error_count,
+                tools=(*run.tools, *fact.tools),
+                violations=(*run.violations, *(fact.violations or ())),
             )
         case ExecutionFinished():
             ending = fact.content or Ending()

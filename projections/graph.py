@@ -22,6 +22,7 @@ class Relation(StrEnum):
     PUBLISHED_BY = "published_by"
     RAN = "ran"
     EXERCISED = "exercised"
+    PART_OF = "part_of"
     RUN_BY = "run_by"
     WAS_OFFERED = "was_offered"
     USED = "used"
@@ -70,6 +71,8 @@ def _links(event: Event) -> Iterator[Link]:
         case ExecutionStarted():
             yield subject, Relation.RAN, _version(fact.skill, fact.version)
             yield subject, Relation.RUN_BY, actor
+            if fact.parent:
+                yield subject, Relation.PART_OF, fact.cause()
             if fact.capability:
                 yield subject, Relation.EXERCISED, _capability(fact.skill, fact.capability)
         case HintOffered():

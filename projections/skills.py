@@ -133,6 +133,16 @@ class SkillVersion(Document):
 
 
 @record
+class VersionList(Document):
+    """A skill's version numbers, for resolving a range."""
+
+    collection = "version_lists"
+    subject_kind = NodeKind.SKILL
+
+    versions: tuple[str, ...] = ()
+
+
+@record
 class KnownPackage(Document):
     """Bytes that a skill has had, and the first version that had them."""
 
@@ -192,6 +202,10 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
         )
     )
     yield ensure(KnownPackage(id=known_package_id(fact.skill, release.digest), version=fact.version))
+    if fact.previous is None:
+        yield create(VersionList(id=fact.skill, versions=(fact.version,)))
+    else:
+        yield update(VersionList, fact.skill, lambda old: replace(old, versions=(*old.versions, fact.version)))
 
     latest = Skill(
         id=fact.skill,

@@ -14,6 +14,8 @@ from app.cli import (
     diffing,
     importing,
     ingest,
+    lifecycle,
+    policy,
     proposals,
     search,
     serve,
@@ -46,13 +48,15 @@ def _root(
 
 
 skill = group("Import, read and change skills.")
-for module in (importing, skills, search, diffing, checking, delivery, proposals):
+for module in (importing, skills, search, diffing, checking, delivery, proposals, lifecycle):
     skill.add_typer(module.commands)
+skill.add_typer(policy.skill_commands)
 
 cli.add_typer(serve.commands)
 cli.add_typer(ingest.commands)
 cli.add_typer(timeline.commands)
 cli.add_typer(skill, name="skill")
+cli.add_typer(policy.commands, name="policy")
 cli.add_typer(tokens.commands, name="token")
 cli.add_typer(admin.commands, name="admin")
 

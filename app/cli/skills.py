@@ -1,5 +1,6 @@
 """`skill …`: the commands that read."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -13,12 +14,14 @@ from projections.knowledge import KnowledgeState
 
 commands = typer.Typer()
 
-_LIST = """query($first: Int, $after: String) { skills(first: $first, after: $after) {
+_LIST = """query($archived: Boolean, $first: Int, $after: String) {
+  skills(archived: $archived, first: $first, after: $after) {
   nodes { id name description current { version } metrics { executions successRate } }
   pageInfo { hasNextPage endCursor } } }"""
 _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
-  id name description origin { source path commit }
-  current { version digest legacy capabilities contract warnings publishedAt publishedBy { name } }
+  id name description archived origin { source path commit }
+  current { version digest legacy capabilities contract warnings publishedAt publishedBy { name }
+    instructions files { path size executable } }
   versions(first: 10) { totalCount nodes { version } }
   metrics { executions succeeded failed withoutVerdict steps toolErrors successRate toolErrorRate }
   executions(first: 5) { nodes { id version result startedAt task } }
@@ -38,9 +41,13 @@ _MEMORY = """query($id: ID!, $at: DateTime, $state: KnowledgeState, $first: Int,
 
 
 @commands.command("list")
-def list_skills(limit: Limit = None, as_json: AsJson = False) -> None:
+def list_skills(
+    archived: Annotated[bool, typer.Option("--archived", help="List the archived ones.")] = False,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
     """List the skills."""
-    skills = connect().nodes(_LIST, ["skills"], limit) or []
+    skills = connect().nodes(_LIST, ["skills"], limit, archived=archived) or []
     for skill in skills:
         skill |= skill.pop("current")
     if as_json:
@@ -61,14 +68,21 @@ def list_skills(limit: Limit = None, as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def inspect(id: SkillId, at: At = None, as_json: AsJson = False) -> None:
+def inspect(
+    id: SkillId,
+    at: At = None,
+    instructions: Annotated[bool, typer.Option("--instructions", help="Print its instructions too.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show a skill's version, contract, runs, knowledge and proposals."""
     skill = found(connect().send(_INSPECT, id=id, at=zoned(at))["skill"], "skill", id)
     if as_json:
         print_json({**skill, "version": skill["current"]["version"]})
         return
-    say(f"{skill['id']} {skill['current']['version']}", "bold")
+    say(f"{skill['id']} {skill['current']['version']}" + (" (archived)" if skill["archived"] else ""), "bold")
     print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill)})
+    if instructions:
+        say("\n" + skill["current"]["instructions"].strip())
 
 
 @commands.command()
@@ -171,8 +185,23 @@ def _contract(version: Data) -> Data:
         "Inputs": parameters("inputs"),
         "Outputs": parameters("outputs"),
         "Tools": ", ".join(tool["name"] for tool in contract["tools"]),
+        "Runtime": ", ".join(_settings(contract["runtime"])),
+        "Conditions": ", ".join(entry["name"] for entry in contract["preconditions"] + contract["postconditions"]),
+        "Evidence": ", ".join(contract["evidence"]["required"]),
+        "Evals": ", ".join(file["path"] for file in version["files"] if file["path"].startswith("evals/")),
+        "Files": f"{len(version['files']):,}, {sum(file['size'] for file in version['files']):,} bytes",
         "Uses": ", ".join(f"{used['id']} {used['version']}" for used in contract["uses"]),
     }
+
+
+def _settings(section: Data, prefix: str = "") -> Iterator[str]:
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _settings(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value:
+            yield f"{prefix}{key}=" + " ".join(str(v.get("name", v) if isinstance(v, dict) else v) for v in value)
+        elif value:
+            yield f"{prefix}{key}={value}"
 
 
 def _activity(skill: Data) -> Data:

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from app.access.caller import Caller
+from app.access.policy import policy_in
 from app.errors import InvalidInput
 from app.evolution import rules
 from app.jsonvalues import check_value
@@ -100,7 +101,8 @@ async def _propose(caller: Caller, request: Propose) -> str:
     # Runs and knowledge never go away, so these checks hold outside the transaction.
     runs = await caller.need_all(view, Execution, request.execution_ids)
     items = await caller.need_all(view, Knowledge, request.knowledge_ids)
-    rules.check_evidence(base.skill_id, runs, needed=0 if caller.is_person else rules.AGENT_EVIDENCE)
+    needed = (await policy_in(view)).rules_for(caller.actor.name).proposal_evidence
+    rules.check_evidence(base.skill_id, runs, needed=0 if caller.is_person else needed)
     version = bumped(base.version, request.bump)
     proposed = SkillProposed(
         proposal=new_id("prop"),

@@ -16,8 +16,6 @@ from projections.proposals import (
 )
 from projections.skills import Release, Skill, SkillPublished
 
-AGENT_EVIDENCE = 3
-
 
 def check_evidence(skill: str, runs: Sequence[Execution], needed: int) -> None:
     own = sum(run.skill_id == skill for run in runs)

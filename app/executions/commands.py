@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.access.caller import Caller
+from app.access.policy import policy_in
 from app.errors import Refusal
 from app.executions import rules
 from app.executions.requests import (
@@ -15,10 +16,10 @@ from app.executions.requests import (
     RecordSteps,
     StartExecution,
 )
-from app.executions.steps import prepare_steps
+from app.executions.steps import Chunk, prepare_steps
 from app.knowledge.recall import Situation, recall
 from app.requests import derived_id, new_id
-from app.skills.queries import need_version
+from app.skills.preflight import approved_for, preflight
 from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections.events import Fact, Role
@@ -39,15 +40,14 @@ class Recorded:
 async def start_execution(caller: Caller, request: StartExecution) -> Execution:
     caller.require(Role.AGENT, "report runs")
     request.check_opening(caller.limits)
-    project = caller.project_for(request.project)
+    project = await _project_of(caller, request)
     id = _id_for(request, project)
     hints = await recall(caller.view, _situation(request, project))
 
     async def decide(state: Overlay) -> Decision:
         if request.external_id and await state.get(Execution, id):
             return Decision([], id)
-        version = await need_version(caller, state, request.skill_id, request.version)
-        run, started = rules.start(id, version, request, project)
+        run, started = await _start(caller, state, id, request, project, enforce=not request.observed)
         items = await state.get_many(Knowledge, [hint.knowledge_id for hint in hints])
         return Decision([started, *rules.offer(run, hints, items)], id)
 
@@ -61,7 +61,7 @@ async def record_steps(caller: Caller, request: RecordSteps) -> Execution:
 
     async def decide(state: Overlay) -> Decision:
         run = rules.resume(await caller.need(state, Execution, request.execution_id), caller.actor)
-        return Decision(rules.progress(run, chunks, caller.limits)[1], run.id)
+        return Decision((await _progress(caller, state, run, chunks))[1], run.id)
 
     id = await caller.commit(request, decide, [(Execution, request.execution_id)])
     return await caller.need(caller.view, Execution, id)
@@ -104,20 +104,43 @@ async def _record(caller: Caller, request: RecordExecution) -> tuple[str, bool]:
     caller.require(Role.AGENT, "report runs")
     request.check_opening(caller.limits)
     request.check_closing(caller.limits)
-    project = caller.project_for(request.project)
+    project = await _project_of(caller, request)
     id = _id_for(request, project)
     chunks = await prepare_steps(caller.workspace.blobs, request.steps, caller.limits)
 
     async def decide(state: Overlay) -> Decision:
         if request.external_id and await state.get(Execution, id):
             return Decision([], id + _DUPLICATE)
-        version = await need_version(caller, state, request.skill_id, request.version)
-        run, started = rules.start(id, version, request, project)
-        run, progressed = rules.progress(run, chunks, caller.limits)
+        run, started = await _start(caller, state, id, request, project, enforce=False)
+        run, progressed = await _progress(caller, state, run, chunks)
         return Decision([started, *progressed, *await _finish(caller, state, run, request)], id)
 
     result = await caller.commit(request, decide, [(Execution, id)] if request.external_id else [])
     return result.removesuffix(_DUPLICATE), result.endswith(_DUPLICATE)
+
+
+async def _start(
+    caller: Caller, state: Overlay, id: str, opening: Opening, project: str | None, *, enforce: bool
+) -> tuple[rules.Running, Fact]:
+    parent = None if opening.parent_id is None else await caller.need(state, Execution, opening.parent_id)
+    checked = await preflight(caller, state, opening, caller.actor.name, parent.uses if parent else None)
+    if enforce and not checked.ok:
+        raise checked.refusal()
+    return rules.start(id, caller.actor.name, opening, checked, project)
+
+
+async def _progress(
+    caller: Caller, state: Overlay, run: rules.Running, chunks: Sequence[Chunk]
+) -> tuple[rules.Running, list[Fact]]:
+    policy = (await policy_in(state)).rules_for(run.agent)
+    return rules.progress(run, chunks, policy, await approved_for(state, run.skill, run.agent), caller.limits)
+
+
+async def _project_of(caller: Caller, opening: Opening) -> str | None:
+    """A child run is in its parent's project unless it says otherwise."""
+    asks_parent = opening.project is None and opening.parent_id is not None
+    parent = await caller.view.get(Execution, opening.parent_id or "") if asks_parent else None
+    return caller.project_for(parent.project if parent else opening.project)
 
 
 async def _finish(caller: Caller, state: Overlay, run: rules.Running, closing: Closing) -> list[Fact]:

@@ -5,6 +5,7 @@ from typing import Any
 from app.jsonvalues import check_value
 from app.limits import Limits
 from app.requests import Context, Input, Key, Moment, Name, Request, Text
+from app.skills.preflight import Plan
 from projections.executions import ExecutionResult
 
 
@@ -21,12 +22,9 @@ class HintOutcome(Input):
     note: str | None = None
 
 
-class Opening(Input):
-    skill_id: str
-    version: str | None = None
-    capability: Name | None = None
+class Opening(Plan):
     task: str | None = None
-    inputs: Any = None
+    parent_id: str | None = None
     context: Context | None = None
     project: Name | None = None
     started_at: Moment | None = None
@@ -52,7 +50,8 @@ class Closing(Input):
 
 
 class StartExecution(Opening, Request):
-    pass
+    # The agent has begun whatever the answer is, so the run is marked instead of refused.
+    observed: bool = False
 
 
 class RecordSteps(Request):

@@ -1,14 +1,16 @@
 """What may happen to a run. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from app.access.permissions import Permission, PermissionKind, Rules, Verdict
 from app.errors import Conflict, Forbidden, InvalidInput
 from app.executions.requests import Closing, HintOutcome, Opening
 from app.executions.steps import Chunk
 from app.knowledge.rules import OFFERED_STATES
 from app.limits import Limits
+from app.skills.preflight import Preflight, withheld
 from projections.events import Actor, Fact, Role
 from projections.executions import (
     Assignment,
@@ -28,8 +30,9 @@ from projections.executions import (
     Remark,
 )
 from projections.knowledge import Knowledge, KnowledgeUsed
-from projections.skills import SkillVersion
 
+# A run's own document lists at most this many tools, and as many violations.
+_LISTED = 200
 _ENDINGS: dict[ExecutionResult, type[ExecutionFinished]] = {
     ExecutionResult.SUCCEEDED: ExecutionCompleted,
     ExecutionResult.UNKNOWN: ExecutionCompleted,
@@ -46,21 +49,31 @@ class Running:
     skill: str
     version: str
     capability: str | None
+    agent: str
     project: str | None
     started_at: datetime | None
     step_count: int = 0
     error_count: int = 0
+    tools: tuple[str, ...] = ()
+    violations: tuple[str, ...] = ()
     offered: frozenset[str] = frozenset()
 
 
-def start(id: str, version: SkillVersion, opening: Opening, project: str | None) -> tuple[Running, Fact]:
+def start(id: str, agent: str, opening: Opening, checked: Preflight, project: str | None) -> tuple[Running, Fact]:
+    """A run that comes this far is stored. What preflight found against it marks it."""
+    version = checked.version
+    # A transcript does not tell a run's inputs, and that is no breach.
+    breaches = [text for text in checked.invalid if opening.inputs is not None or not text.startswith("input ")]
+    violations = (*(f"policy: {denial}" for denial in checked.denied), *(f"contract: {breach}" for breach in breaches))
     run = Running(
         id=id,
         skill=version.skill_id,
         version=version.version,
         capability=opening.capability,
+        agent=agent,
         project=project,
         started_at=opening.started_at,
+        violations=violations[:_LISTED],
     )
     return run, ExecutionStarted(
         execution=id,
@@ -69,9 +82,16 @@ def start(id: str, version: SkillVersion, opening: Opening, project: str | None)
         version=run.version,
         digest=version.digest,
         capability=run.capability,
+        parent=opening.parent_id,
+        uses={used.skill_id: used.version for used in checked.uses} or None,
+        violations=run.violations or None,
         occurred_at=opening.started_at,
         content=Assignment(
-            task=opening.task, inputs=opening.inputs, context=opening.context, external_id=opening.external_id
+            task=opening.task,
+            inputs=opening.inputs,
+            context=opening.context,
+            external_id=opening.external_id,
+            environment=opening.environment.model_dump(mode="json", exclude_none=True) or None,
         ),
     )
 
@@ -86,7 +106,10 @@ def resume(run: Execution, actor: Actor) -> Running:
         skill=run.skill_id,
         version=run.version,
         capability=run.capability,
+        agent=run.agent,
         project=run.project,
+        tools=run.tools,
+        violations=run.violations,
         started_at=run.started_at,
         step_count=run.step_count,
         error_count=run.tool_error_count,
@@ -111,9 +134,15 @@ def offer(run: Running, hints: Sequence[Hint], items: Mapping[str, Knowledge]) -
     ]
 
 
-def progress(run: Running, chunks: Sequence[Chunk], limits: Limits) -> tuple[Running, list[Fact]]:
+def progress(
+    run: Running, chunks: Sequence[Chunk], policy: Rules, approved: Collection[str], limits: Limits
+) -> tuple[Running, list[Fact]]:
     facts: list[Fact] = []
     for chunk in chunks:
+        tools = _additions(run.tools, chunk.tools)
+        called = (Permission(PermissionKind.TOOL, tool) for tool in chunk.tools)
+        refused = [(tool, verdict) for tool in called if (verdict := policy.verdict(tool, approved)) != Verdict.GRANTED]
+        violations = _additions(run.violations, [f"policy: {withheld(*refusal)}" for refusal in refused])
         facts.append(
             ExecutionProgressed(
                 execution=run.id,
@@ -122,11 +151,17 @@ def progress(run: Running, chunks: Sequence[Chunk], limits: Limits) -> tuple[Run
                 first_index=run.step_count,
                 step_count=chunk.step_count,
                 error_count=chunk.error_count,
+                tools=tools,
+                violations=violations or None,
                 content=chunk.batch,
             )
         )
         run = replace(
-            run, step_count=run.step_count + chunk.step_count, error_count=run.error_count + chunk.error_count
+            run,
+            step_count=run.step_count + chunk.step_count,
+            error_count=run.error_count + chunk.error_count,
+            tools=(*run.tools, *tools),
+            violations=(*run.violations, *violations),
         )
     limits.check("max_execution_steps", run.step_count, "The number of steps in the run")
     return run, facts
@@ -174,3 +209,7 @@ def _reuse(run: Running, item: Knowledge, outcome: HintOutcome) -> list[Fact]:
             KnowledgeUsed(knowledge=item.id, execution=run.id, skill=run.skill, project=project, owner=item.owner)
         )
     return facts
+
+
+def _additions(listed: Sequence[str], seen: Sequence[str]) -> tuple[str, ...]:
+    return tuple(item for item in seen if item not in listed)[: _LISTED - len(listed)]

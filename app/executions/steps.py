@@ -17,6 +17,7 @@ from projections.executions import ExecutionProgressed, Step, StepBatch, StepChu
 _INLINE_BYTES = 128 * KIB
 _CHUNK_BYTES = 1 * MIB
 _CHUNK_STEPS = 500
+_TOOL_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Chunk:
     batch: StepBatch
     step_count: int
     error_count: int
+    tools: tuple[str, ...]
 
 
 async def prepare_steps(blobs: Blobs, reported: Sequence[ReportedStep], limits: Limits) -> list[Chunk]:
@@ -46,7 +48,12 @@ async def prepare_steps(blobs: Blobs, reported: Sequence[ReportedStep], limits: 
         await blobs.put(contents)
         batches = [StepBatch(blob=digest_of(content)) for content in contents]
     return [
-        Chunk(batch, len(group), sum(step.error is not None for step in group))
+        Chunk(
+            batch,
+            len(group),
+            sum(step.error is not None for step in group),
+            tuple(dict.fromkeys(step.tool[:_TOOL_NAME_LENGTH] for step in group)),
+        )
         for batch, group in zip(batches, groups, strict=True)
     ]
 

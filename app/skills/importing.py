@@ -129,10 +129,12 @@ async def _publish(caller: Caller, arrival: _Arrival, twins: list[str], key: str
     except Refusal as refusal:
         return Imported(path=origin.path, status=ImportStatus.FAILED, id=origin.claimed_id, error=refusal)
 
-    status, id, version, current = json.loads(result)
+    status, id, version, current, is_archived = json.loads(result)
     warnings = list(arrival.release.warnings)
     if id != origin.claimed_id:
         warnings.append(f"Another skill has the id {origin.claimed_id!r}, so this one is {id!r}.")
+    if is_archived:
+        warnings.append(f"This skill is archived. `living-skills skill restore {id}` brings it back.")
     if version != current:
         warnings.append(f"This is version {version}. The current version stays {current}.")
     return Imported(path=origin.path, status=ImportStatus(status), id=id, version=version, warnings=warnings)
@@ -150,8 +152,9 @@ async def _decide(arrival: _Arrival, twins: list[str], state: Overlay) -> Decisi
     id = holder_of(origin.path, twins, holders, known) or await _free_id(state, origin)
     skill = await state.get(Skill, id)
     current = skill.current_version if skill else None
+    is_archived = bool(skill and skill.archived)
     if id in known:
-        return Decision([], json.dumps([ImportStatus.UNCHANGED, id, known[id], current]))
+        return Decision([], json.dumps([ImportStatus.UNCHANGED, id, known[id], current, is_archived]))
 
     version = version_to_import(arrival.description.version, arrival.description.version_is_binding, current)
     if skill and await state.get(SkillVersion, version_id(id, version)):
@@ -164,7 +167,7 @@ async def _decide(arrival: _Arrival, twins: list[str], state: Overlay) -> Decisi
         skill=id, version=version, release=release, previous=current, becomes_current=leads, origin=origin
     )
     status = ImportStatus.UPDATED if skill else ImportStatus.CREATED
-    return Decision([published], json.dumps([status, id, version, version if leads else current]))
+    return Decision([published], json.dumps([status, id, version, version if leads else current, is_archived]))
 
 
 async def _free_id(state: Overlay, origin: Origin) -> str:

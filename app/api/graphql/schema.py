@@ -14,6 +14,7 @@ from app.api.graphql.roots import (
     executions,
     inspection,
     knowledge,
+    policy,
     proposals,
     skills,
     timeline,
@@ -29,6 +30,7 @@ class Schema(strawberry.Schema):
 
 _QUERIES = (
     administration.AdministrationQueries,
+    policy.PolicyQueries,
     timeline.TimelineQueries,
     proposals.ProposalQueries,
     knowledge.KnowledgeQueries,
@@ -39,6 +41,7 @@ _QUERIES = (
 )
 _MUTATIONS = (
     administration.AdministrationMutations,
+    policy.PolicyMutations,
     proposals.ProposalMutations,
     knowledge.KnowledgeMutations,
     executions.ExecutionMutations,

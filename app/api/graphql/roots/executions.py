@@ -9,7 +9,7 @@ from app.api.graphql.context import Info, parsed, parsed_or_refused
 from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import ItemError, about, described, idempotency_key, optional
-from app.api.graphql.types.executions import Execution, ExecutionFilter
+from app.api.graphql.types.executions import EnvironmentInput, Execution, ExecutionFilter
 from app.executions import commands, queries, requests
 from projections import executions as stored
 from projections.executions import ExecutionResult
@@ -39,6 +39,8 @@ class Opening:
     inputs: JSON | None = None
     context: JSON | None = optional('Names and values that say where it runs, such as {"service": "billing"}.')
     project: str | None = None
+    environment: EnvironmentInput | None = None
+    parent_id: strawberry.ID | None = optional("The run that this one is part of. Its `uses` choose the version.")
     started_at: datetime | None = optional("Now unless given.")
     external_id: str | None = optional(
         "A second report with this id, skill and project adds nothing, whoever sends it."
@@ -56,6 +58,7 @@ class Closing:
 
 @strawberry.input
 class StartExecutionInput(Opening):
+    observed: bool | None = optional("The run has begun whatever the answer is: mark it instead of refusing it.")
     idempotency_key: str | None = idempotency_key()
 
 
@@ -104,7 +107,7 @@ class ExecutionQueries:
 
 @strawberry.type
 class ExecutionMutations:
-    @described("Pins a run to a version, and offers it hints.")
+    @described("Pins a run to a version and offers it hints, unless preflight refuses it.")
     async def start_execution(self, info: Info, input: StartExecutionInput) -> Execution:
         request = parsed(requests.StartExecution, input)
         return info.context.reader.shown(await commands.start_execution(info.context.caller, request))

@@ -7,11 +7,12 @@ import strawberry
 from app.api.graphql.context import Info, parsed
 from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.types.common import ItemError, described, idempotency_key, optional
-from app.api.graphql.types.skills import Skill
-from app.skills import importing
+from app.api.graphql.types.skills import Skill, SkillVersion
+from app.skills import importing, lifecycle
 from app.skills.importing import ImportStatus
 from app.skills.queries import all_skills
 from projections import skills as stored
+from projections.proposals import Bump
 
 
 @strawberry.input
@@ -71,3 +72,32 @@ class SkillMutations:
     async def import_skills(self, info: Info, input: ImportSkillsInput) -> list[ImportedSkill]:
         results = await importing.import_skills(info.context.caller, parsed(importing.ImportSkills, input))
         return [ImportedSkill(**{**vars(result), "error": ItemError.of(result.error)}) for result in results]
+
+    @described("Publishes an earlier version's content as a new version: the next patch unless `bump` says otherwise.")
+    async def rollback_skill(
+        self,
+        info: Info,
+        id: strawberry.ID,
+        version: str,
+        reason: str,
+        bump: Bump | None = None,
+        idempotency_key: str | None = None,
+    ) -> SkillVersion:
+        request = parsed(
+            lifecycle.Rollback, id=id, version=version, reason=reason, bump=bump, idempotency_key=idempotency_key
+        )
+        return info.context.reader.shown(await lifecycle.roll_back(info.context.caller, request))
+
+    @strawberry.mutation
+    async def archive_skill(
+        self, info: Info, id: strawberry.ID, reason: str, idempotency_key: str | None = None
+    ) -> Skill:
+        request = parsed(lifecycle.SetArchived, id=id, archived=True, reason=reason, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await lifecycle.set_archived(info.context.caller, request))
+
+    @strawberry.mutation
+    async def restore_skill(
+        self, info: Info, id: strawberry.ID, reason: str, idempotency_key: str | None = None
+    ) -> Skill:
+        request = parsed(lifecycle.SetArchived, id=id, archived=False, reason=reason, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await lifecycle.set_archived(info.context.caller, request))

@@ -1,15 +1,17 @@
 """Executions and their steps."""
 
+import asyncio
 from datetime import datetime
 
 import strawberry
 from strawberry.scalars import JSON
 
 from app.api.graphql import types
-from app.api.graphql.paging import Connection, PageInfo, page_size
+from app.api.graphql.paging import Connection, PageInfo, page_of, page_size
 from app.api.graphql.reading import Shown
-from app.api.graphql.types.common import about, described
+from app.api.graphql.types.common import about, described, optional
 from app.api.graphql.types.knowledge import Hint, shown_hints
+from app.executions import queries
 from app.executions.steps import Span, read_steps
 from app.store.view import number_cursor
 from projections import executions as stored
@@ -24,6 +26,17 @@ class ExecutionFilter:
     version: str | None = None
     capability: str | None = None
     result: ExecutionResult | None = None
+
+
+@strawberry.input(description="What the agent has. A part that is left out is not checked.")
+class EnvironmentInput:
+    tools: list[str] | None = optional("Each as `name` or `name@version`.")
+    credentials: list[str] | None = optional("Their names, never their values.")
+    mcp: list[str] | None = None
+    sandbox: bool | None = None
+    workstation: bool | None = None
+    network: bool | None = None
+    features: JSON | None = optional("Names and values, for the contract's `runtime.environment`.")
 
 
 @strawberry.type(description="One tool call.")
@@ -50,6 +63,9 @@ class Execution(Shown[stored.Execution]):
     result: ExecutionResult | None = about("Null while running.")
     outputs: JSON | None
     error: str | None
+    environment: JSON | None
+    tools: list[str] = about("The distinct tools that it called, up to 200.")
+    violations: list[str] = about("Where it went beyond the policy or the contract.")
     step_count: int
     tool_error_count: int
     started_at: datetime = about("When it happened, as reported.")
@@ -74,3 +90,16 @@ class Execution(Shown[stored.Execution]):
     @described("The knowledge that the run was given, as it was offered.")
     async def hints(self) -> list[Hint]:
         return await shown_hints(self.reader, self.value.hints)
+
+    @described("The exact versions that the contract's `uses` resolved to when the run started.")
+    async def uses(self) -> list[types.SkillVersion]:
+        ids = [version_id(*pinned) for pinned in self.value.uses.items()]
+        return await asyncio.gather(*(self.reader.show(SkillVersion, id) for id in ids))
+
+    @strawberry.field
+    async def parent(self) -> types.Execution | None:
+        return await self.reader.show(stored.Execution, self.value.parent_id)
+
+    @described("Runs of other skills inside this one, newest first.")
+    async def children(self, first: int | None = None, after: str | None = None) -> Connection[types.Execution]:
+        return await page_of(self.reader, queries.executions(queries.ExecutionFilter(parent_id=self.id)), first, after)

@@ -1,0 +1,41 @@
+"""Reading and changing the workspace's policy."""
+
+from typing import Any
+
+from app.access.caller import Caller
+from app.access.permissions import Policy
+from app.jsonvalues import check_value
+from app.requests import Request
+from app.store.overlay import Overlay
+from app.store.view import View
+from app.store.writer import Decision
+from projections.events import Role
+from projections.policy import POLICY_ID, PolicyChanged, StoredPolicy
+
+_DEFAULT = Policy()
+
+
+class SetPolicy(Request):
+    policy: Policy
+
+
+async def policy_in(state: Overlay | View) -> Policy:
+    stored = await state.get(StoredPolicy, POLICY_ID)
+    return Policy.model_validate(stored.policy) if stored else _DEFAULT
+
+
+async def set_policy(caller: Caller, request: SetPolicy) -> Policy:
+    caller.require(Role.ADMIN, "change the policy")
+    stated = as_stated(request.policy)
+    check_value(stated, "the policy", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        return Decision([] if as_stated(await policy_in(state)) == stated else [PolicyChanged(policy=stated)])
+
+    await caller.commit(request, decide)
+    return request.policy
+
+
+def as_stated(policy: Policy) -> dict[str, Any]:
+    """Without the defaults: for an agent, a key that is left out differs from one set to its default."""
+    return policy.model_dump(mode="json", exclude_unset=True)

@@ -1,0 +1,111 @@
+"""Policy, approvals and preflight."""
+
+import strawberry
+from strawberry.scalars import JSON
+
+from app.access import policy as rules
+from app.access.permissions import PermissionKind, Verdict
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.reading import Shown
+from app.api.graphql.types.common import about, described
+from app.api.graphql.types.executions import EnvironmentInput
+from app.api.graphql.types.skills import SkillVersion
+from app.skills import preflight as checks
+from app.skills.needs import Presence
+
+
+@strawberry.input
+class PreflightInput:
+    skill_id: strawberry.ID
+    version: str | None = None
+    capability: str | None = None
+    inputs: JSON | None = None
+    environment: EnvironmentInput | None = None
+
+
+@strawberry.type(description="Something that a contract needs from the environment.")
+class Need:
+    kind: str = about("tool, credential, mcp, sandbox, workstation, network or feature")
+    name: str
+    presence: Presence
+    binding: bool = about("False for what is optional or inferred, which never blocks a run.")
+    detail: str | None
+
+
+@strawberry.type(description="A permission that a contract asks for, and the policy's answer.")
+class AskedPermission(Shown[checks.Ask]):
+    skill_id: strawberry.ID
+    verdict: Verdict
+    binding: bool = about("False for what is optional or inferred, which never blocks a run.")
+
+    @strawberry.field
+    def kind(self) -> PermissionKind:
+        return self.value.permission.kind
+
+    @strawberry.field
+    def name(self) -> str:
+        return self.value.permission.name
+
+
+@strawberry.type(description="A limit on a tool, for the runtime to keep.")
+class ToolConstraint:
+    tool: str
+    name: str
+    value: JSON | None
+
+
+@strawberry.type(description="Contract, environment and policy compared, for a skill and all that it uses.")
+class Preflight(Shown[checks.Preflight]):
+    ok: bool = about("Whether `startExecution` would take this run.")
+    problems: list[str]
+    missing: list[str]
+    denied: list[str]
+    needs: list[Need]
+    constraints: list[ToolConstraint]
+
+    @strawberry.field
+    def skill_version(self) -> SkillVersion:
+        return self.reader.shown(self.value.version)
+
+    @strawberry.field
+    def uses(self) -> list[SkillVersion]:
+        return [self.reader.shown(version) for version in self.value.uses]
+
+    @strawberry.field
+    def permissions(self) -> list[AskedPermission]:
+        return [self.reader.shown(ask) for ask in self.value.permissions]
+
+
+@strawberry.type
+class PolicyQueries:
+    @described("The policy as it was set. The default, `{}`, denies nothing.")
+    async def policy(self, info: Info) -> JSON:
+        return JSON(rules.as_stated(await rules.policy_in(info.context.reader.view)))
+
+    @described("For the caller, unless `agent` names another.")
+    async def preflight(self, info: Info, input: PreflightInput, agent: str | None = None) -> Preflight:
+        caller = info.context.caller
+        report = await checks.preflight(caller, caller.view, parsed(checks.Plan, input), agent or caller.actor.name)
+        return info.context.reader.shown(report)
+
+
+@strawberry.type
+class PolicyMutations:
+    @described("Replaces the whole policy.")
+    async def set_policy(self, info: Info, policy: JSON, idempotency_key: str | None = None) -> JSON:
+        request = parsed(rules.SetPolicy, policy=policy, idempotency_key=idempotency_key)
+        return JSON(rules.as_stated(await rules.set_policy(info.context.caller, request)))
+
+    @described("Approves, for one agent, what a skill's current version asks for and the policy holds for approval.")
+    async def approve_permissions(
+        self, info: Info, skill_id: strawberry.ID, agent: str, idempotency_key: str | None = None
+    ) -> Preflight:
+        request = parsed(checks.Approve, skill_id=skill_id, agent=agent, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await checks.approve(info.context.caller, request))
+
+    @strawberry.mutation
+    async def withdraw_approval(
+        self, info: Info, skill_id: strawberry.ID, agent: str, idempotency_key: str | None = None
+    ) -> Preflight:
+        request = parsed(checks.Withdraw, skill_id=skill_id, agent=agent, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await checks.withdraw_approval(info.context.caller, request))

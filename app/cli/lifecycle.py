@@ -1,0 +1,52 @@
+"""`skill rollback`, `skill archive` and `skill restore`"""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.options import AsJson, SkillId, connect
+from app.cli.output import print_json, say
+
+commands = typer.Typer()
+
+Why = Annotated[str, typer.Option(help="Why. It goes on the timeline.")]
+
+_UNSTATED = "No reason given."
+_ROLLBACK = """mutation($id: ID!, $version: String!, $reason: String!) {
+  rollbackSkill(id: $id, version: $version, reason: $reason) { id version digest restores } }"""
+
+
+@commands.command()
+def rollback(
+    id: SkillId,
+    version: Annotated[str, typer.Argument(help="The version whose content comes back.")],
+    reason: Why = _UNSTATED,
+    as_json: AsJson = False,
+) -> None:
+    """Publish an earlier version's content as a new version."""
+    published = connect().send(_ROLLBACK, id=id, version=version, reason=reason)["rollbackSkill"]
+    if as_json:
+        print_json(published)
+    else:
+        say(f"Published {id} {published['version']}, with the content of {version}.")
+
+
+@commands.command()
+def archive(id: SkillId, reason: Why = _UNSTATED, as_json: AsJson = False) -> None:
+    """Stop listing, finding, delivering and starting a skill. Its record stays."""
+    _set_archived("archiveSkill", id, reason, as_json)
+
+
+@commands.command()
+def restore(id: SkillId, reason: Why = _UNSTATED, as_json: AsJson = False) -> None:
+    """Bring an archived skill back."""
+    _set_archived("restoreSkill", id, reason, as_json)
+
+
+def _set_archived(mutation: str, id: str, reason: str, as_json: bool) -> None:
+    query = f"mutation($id: ID!, $reason: String!) {{ {mutation}(id: $id, reason: $reason) {{ id archived }} }}"
+    skill = connect().send(query, id=id, reason=reason)[mutation]
+    if as_json:
+        print_json(skill)
+    else:
+        say(f"{id} is {'archived' if skill['archived'] else 'restored'}.")

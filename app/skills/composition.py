@@ -1,0 +1,66 @@
+"""Resolving `uses` to exact versions."""
+
+from collections.abc import Mapping
+
+from semver import Version
+
+from app.errors import Conflict, NotFound
+from app.packages.contract import Contract, UsedSkill
+from app.packages.ranges import range_problem, satisfies
+from app.store.overlay import Overlay
+from app.store.view import View
+from projections.nodes import version_id
+from projections.skills import Skill, SkillVersion, VersionList
+
+_MAX_SKILLS = 100
+
+
+def contract_of(version: SkillVersion) -> Contract:
+    return Contract.model_validate(version.contract)
+
+
+async def resolve_uses(
+    state: Overlay | View, skill_id: str, contract: Contract, pinned: Mapping[str, str] | None = None
+) -> list[SkillVersion]:
+    """Every skill that this one uses, directly or not, each at the highest version that its first user takes.
+
+    One run has one version of each skill. `pinned` holds the versions that a parent run has fixed.
+    """
+    resolved: dict[str, SkillVersion] = {}
+
+    async def visit(user: Contract, path: tuple[str, ...]) -> None:
+        for used in [] if "uses" in user.inferred else user.uses:
+            if used.id in path:
+                raise Conflict(f"These skills use each other in a cycle: {' → '.join((*path, used.id))}. Break it.")
+            if used.id not in resolved:
+                if len(resolved) == _MAX_SKILLS:
+                    raise Conflict(f"{skill_id} uses more than {_MAX_SKILLS} skills in all. Use fewer.")
+                resolved[used.id] = await _best(state, path[-1], used, (pinned or {}).get(used.id))
+                await visit(contract_of(resolved[used.id]), (*path, used.id))
+            elif not satisfies(resolved[used.id].version, used.version):
+                raise Conflict(
+                    f"{path[-1]} uses {used.id} {used.version}, but {skill_id} already resolves it to "
+                    f"{resolved[used.id].version}. Make the ranges agree."
+                )
+
+    await visit(contract, (skill_id,))
+    return list(resolved.values())
+
+
+async def _best(state: Overlay | View, user: str, used: UsedSkill, pinned: str | None) -> SkillVersion:
+    if problem := range_problem(used.version):
+        raise Conflict(f"{user} uses {used.id}, and {problem}")
+    skill = await state.get(Skill, used.id)
+    if skill is None or skill.archived:
+        remedy = "which is archived. Restore it" if skill else "which is not in this workspace. Import it"
+        raise NotFound(f"{user} uses {used.id!r}, {remedy}.")
+    listed = await state.get(VersionList, used.id)
+    fitting = [version for version in (listed.versions if listed else ()) if satisfies(version, used.version)]
+    chosen = pinned if pinned in fitting else max(fitting, key=Version.parse, default=None)
+    found = await state.get(SkillVersion, version_id(used.id, chosen)) if chosen else None
+    if found is None:
+        raise NotFound(
+            f"{user} uses {used.id} {used.version}, and no such version is published. "
+            f"The current one is {skill.current_version}."
+        )
+    return found

@@ -1,0 +1,156 @@
+"""Preflight: a contract asks, the environment has, and only the policy grants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from app.access.caller import Caller
+from app.access.permissions import Permission, Verdict
+from app.access.policy import policy_in
+from app.errors import Conflict, Forbidden, InvalidInput, NotFound, Refusal
+from app.requests import Input, Name, Request
+from app.skills.composition import contract_of, resolve_uses
+from app.skills.needs import Environment, Need, Presence, asks, contract_problems, needs
+from app.skills.queries import need_version
+from app.store.overlay import Overlay
+from app.store.view import View
+from app.store.writer import Decision
+from projections.events import Fact, Role
+from projections.policy import Approval, ApprovalWithdrawn, PermissionsApproved, approval_id
+from projections.skills import Skill, SkillVersion
+
+
+class Plan(Input):
+    skill_id: str
+    version: str | None = None
+    capability: Name | None = None
+    inputs: Any = None
+    environment: Environment = Environment()
+
+
+class Approve(Request):
+    skill_id: str
+    agent: Name
+
+
+@dataclass(frozen=True)
+class Ask:
+    skill_id: str
+    permission: Permission
+    verdict: Verdict
+    binding: bool
+
+
+@dataclass(frozen=True)
+class ToolConstraint:
+    tool: str
+    name: str
+    value: Any
+
+
+@dataclass
+class Preflight:
+    version: SkillVersion
+    uses: list[SkillVersion] = field(default_factory=list)
+    needs: list[Need] = field(default_factory=list)
+    permissions: list[Ask] = field(default_factory=list)
+    constraints: list[ToolConstraint] = field(default_factory=list)
+    # What policy does not grant, what the environment lacks, what breaks the contract, and what cannot be run.
+    denied: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    invalid: list[str] = field(default_factory=list)
+    unavailable: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    @property
+    def problems(self) -> list[str]:
+        lists = (("Policy does not grant", self.denied), ("The environment lacks", self.missing))
+        return [
+            *(f"{words}: {', '.join(items)}." for words, items in lists if items),
+            *([f"The contract is not met: {'; '.join(self.invalid)}."] if self.invalid else []),
+            *self.unavailable,
+        ]
+
+    def refusal(self) -> Refusal:
+        kind = Forbidden if self.denied else InvalidInput if self.missing or self.invalid else Conflict
+        remedy = " An admin sets the policy, and an operator gives approvals." if self.denied else ""
+        message = f"{self.version.skill_id} {self.version.version} cannot start. {' '.join(self.problems)}{remedy}"
+        return kind(message, denied=self.denied, missing=self.missing, invalid=self.invalid)
+
+
+async def preflight(
+    caller: Caller, state: Overlay | View, plan: Plan, agent: str, pinned: Mapping[str, str] | None = None
+) -> Preflight:
+    """Covers the skills that this one uses too, so that a run does not stop half-way."""
+    version = await need_version(caller, state, plan.skill_id, plan.version or (pinned or {}).get(plan.skill_id))
+    contract, report = contract_of(version), Preflight(version)
+    if (await caller.need(state, Skill, plan.skill_id)).archived:
+        report.unavailable.append("It is archived. An operator can restore it.")
+    try:
+        report.uses = await resolve_uses(state, version.skill_id, contract, pinned)
+    except (Conflict, NotFound) as refusal:
+        report.unavailable.append(refusal.message)
+    report.invalid = list(contract_problems(contract, plan.capability, plan.inputs))
+
+    rules = (await policy_in(state)).rules_for(agent)
+    for part, terms in [(version, contract), *((used, contract_of(used)) for used in report.uses)]:
+        approved = await approved_for(state, part.skill_id, agent)
+        report.needs += needs(terms, plan.environment)
+        report.permissions += [Ask(part.skill_id, p, rules.verdict(p, approved), binding) for p, binding in asks(terms)]
+        report.constraints += [ToolConstraint(t.name, *item) for t in terms.tools for item in t.constraints.items()]
+
+    lacking = (need for need in report.needs if need.binding and need.presence is Presence.MISSING)
+    refused = (ask for ask in report.permissions if ask.binding and ask.verdict is not Verdict.GRANTED)
+    report.missing = list(dict.fromkeys(map(str, lacking)))
+    report.denied = list(dict.fromkeys(withheld(ask.permission, ask.verdict) for ask in refused))
+    if rules.require_sandbox and not plan.environment.sandbox:
+        report.denied.append("running without a reported sandbox")
+    return report
+
+
+def withheld(permission: Permission, verdict: Verdict) -> str:
+    return f"{permission} (needs approval)" if verdict is Verdict.NEEDS_APPROVAL else str(permission)
+
+
+async def approved_for(state: Overlay | View, skill_id: str, agent: str) -> tuple[str, ...]:
+    approval = await state.get(Approval, approval_id(skill_id, agent))
+    return approval.permissions if approval else ()
+
+
+async def approve(caller: Caller, request: Approve) -> Preflight:
+    """Approves what the current version asks for. A later version that asks for more needs approval again."""
+    caller.require(Role.OPERATOR, "approve permissions")
+    plan = Plan(skill_id=request.skill_id)
+
+    async def decide(state: Overlay) -> Decision:
+        waiting: dict[str, dict[str, None]] = {}
+        for ask in (await preflight(caller, state, plan, request.agent)).permissions:
+            if ask.verdict is Verdict.NEEDS_APPROVAL:
+                waiting.setdefault(ask.skill_id, {})[str(ask.permission)] = None
+        return Decision(
+            [
+                PermissionsApproved(skill=id, agent=request.agent, permissions=tuple(names))
+                for id, names in waiting.items()
+            ]
+        )
+
+    await caller.commit(request, decide)
+    return await preflight(caller, caller.view, plan, request.agent)
+
+
+class Withdraw(Approve):
+    pass
+
+
+async def withdraw_approval(caller: Caller, request: Withdraw) -> Preflight:
+    caller.require(Role.OPERATOR, "withdraw approvals")
+
+    async def decide(state: Overlay) -> Decision:
+        facts: list[Fact] = [ApprovalWithdrawn(skill=request.skill_id, agent=request.agent)]
+        return Decision(facts if await approved_for(state, request.skill_id, request.agent) else [])
+
+    await caller.commit(request, decide)
+    return await preflight(caller, caller.view, Plan(skill_id=request.skill_id), request.agent)
