@@ -9,6 +9,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from app.api.errors import error_response
 from app.api.graphql.endpoint import GraphQLEndpoint
+from app.api.well_known import well_known_routes
 from app.errors import Refusal
 from app.service import Service
 from app.store.mongo import DatabaseError
@@ -33,6 +34,7 @@ def create_application(service: Service) -> Starlette:
         routes=[
             Route("/graphql", graphql, methods=["GET", "POST"]),
             WebSocketRoute("/graphql", graphql),
+            *well_known_routes(service),
             Route("/healthz", health),
             Route("/", home),
         ],

@@ -1,9 +1,9 @@
-"""`skill import`: reads a source on this machine, and uploads its packages."""
+"""`skill import`: reads a source from this machine, and uploads its packages."""
 
 import base64
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Annotated
 
 import typer
@@ -11,20 +11,31 @@ import typer
 from app.cli.client import Client, Data
 from app.cli.options import AsJson, batches
 from app.cli.output import counted, note, print_json, progress, say
-from app.errors import LimitExceeded, Refusal
+from app.errors import InvalidInput, LimitExceeded, Refusal
 from app.packages.sources import Found, scan
+from app.packages.sources.web import is_web_url, without_secrets
 from app.settings import Settings
 
 commands = typer.Typer()
 
 _IMPORT = """mutation($packages: [PackageInput!]!) {
   importSkills(input: {packages: $packages}) { id version status warnings error { message } } }"""
+_SKIPPED: Data = {"id": None, "version": None, "status": "skipped", "warnings": [], "error": None}
 _LISTED_IN_FULL = 20
+_SOURCE_TOKEN = "LIVING_SKILLS_SOURCE_TOKEN"
+_SUFFIX_WARNING = "Another skill has the id"
 
 
 @commands.command("import")
 def import_skills(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH…", help="A folder tree, or a zip, .skill or tar file.")],
+    locations: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LOCATION…",
+            help="A folder tree; a zip, .skill or tar file, or its URL; a Git URL; a site with a well-known index.",
+        ),
+    ],
+    ref: Annotated[str | None, typer.Option(help="A Git branch, tag or commit. URL#REF does the same.")] = None,
     source: Annotated[
         str | None, typer.Option(help='Names the source. The Git remote, or "local", unless given.')
     ] = None,
@@ -38,16 +49,35 @@ def import_skills(
     """Import every skill found. Bytes that were published before change nothing."""
     settings = Settings.load()
     client = Client.connect(settings)
-    found = chain.from_iterable(
-        scan(path, settings, source=source, include_supporting=include_supporting) for path in paths
-    )
+    tokens = {client.url: client.token} | _source_token(locations)
+
+    def found() -> Iterator[Found]:
+        for location in locations:
+            try:
+                yield from scan(
+                    location, settings, source=source, include_supporting=include_supporting, ref=ref, tokens=tokens
+                )
+            except Refusal as refusal:
+                if len(locations) == 1:
+                    raise
+                yield Found(without_secrets(location), "", "", "", error=refusal)
+
     with progress() as bar:
-        results = list(bar.track(upload(client, found, settings.max_batch_size), description="Importing"))
+        results = list(bar.track(upload(client, found(), settings.max_batch_size), description="Importing"))
     if as_json:
         print_json({"skills": results})
     else:
         _print_report(results, verbose or len(results) <= _LISTED_IN_FULL)
     raise typer.Exit(any(result["status"] == "failed" for result in results))
+
+
+def _source_token(locations: list[str]) -> dict[str, str]:
+    token, urls = os.environ.get(_SOURCE_TOKEN, "").strip(), list(filter(is_web_url, locations))
+    if not (token and urls):
+        return {}
+    if len(urls) > 1 or not (token.isascii() and token.isprintable()):
+        raise InvalidInput(f"{_SOURCE_TOKEN} holds one token, for one URL. Import the URLs one at a time.")
+    return {urls[0]: token}
 
 
 def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> Iterator[Data]:
@@ -59,7 +89,7 @@ def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> It
             answers = [_failed(refusal)] * len(readable)
         remaining = iter(answers)
         for found in batch:
-            answer = _failed(found.error) if found.error else next(remaining)
+            answer = next(remaining) if found.package else _failed(found.error) if found.error else _SKIPPED
             yield {
                 "path": found.shown_path,
                 "id": answer["id"],
@@ -67,6 +97,7 @@ def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> It
                 "status": answer["status"].lower(),
                 "warnings": [*found.warnings, *answer["warnings"]],
                 "error": answer["error"] and answer["error"]["message"],
+                "supporting": list(found.supporting),
             }
 
 
@@ -104,14 +135,26 @@ def _package_input(found: Found) -> Data:
 
 
 def _print_report(results: list[Data], in_full: bool) -> None:
+    with_unshown = 0
     for result in results:
         if result["error"]:
             say(f"failed     {result['path']}: {result['error']}", "red")
-        elif in_full:
-            say(f"{result['status']:<10} {result['id']} {result['version']}")
-            for warning in result["warnings"]:
+        elif result["status"] == "skipped":
+            say(f"skipped    {result['path']}: {' '.join(result['warnings'])}", "yellow")
+        else:
+            shown = [text for text in result["warnings"] if in_full or text.startswith(_SUFFIX_WARNING)]
+            with_unshown += len(shown) < len(result["warnings"])
+            if in_full or shown:
+                say(
+                    f"{result['status']:<10} {result['id']} {result['version']}"
+                    + ("" if in_full else f"  {result['path']}")
+                )
+            for warning in shown:
                 say(f"           {warning}", "yellow")
     statuses = Counter(result["status"] for result in results)
-    say(f"{counted(len(results), 'skill')}: " + ", ".join(f"{n:,} {status}" for status, n in statuses.items()) + ".")
-    if not in_full and (warned := sum(bool(result["warnings"]) for result in results)):
-        note(f"{warned:,} of them have warnings, which --verbose lists.")
+    summary = f"{counted(len(results), 'skill')}: " + ", ".join(f"{n:,} {status}" for status, n in statuses.items())
+    if kept := sum(len(result["supporting"]) for result in results):
+        summary += f". {kept:,} more SKILL.md kept as supporting files, which --include-supporting imports as skills"
+    say(summary + ".")
+    if with_unshown:
+        note(f"{with_unshown:,} of them have warnings, which --verbose lists.")

@@ -19,6 +19,10 @@ _ABSOLUTE = re.compile("/|[A-Za-z]:")
 Reader = Callable[[], bytes]
 
 
+def most_archive_bytes(limits: Limits) -> int:
+    return limits.max_package_bytes * _SIZE_FACTOR
+
+
 class ArchiveTree:
     def __init__(self, limits: Limits) -> None:
         self.root = Node("/", Kind.FOLDER)
@@ -36,7 +40,7 @@ class ArchiveTree:
         self._size += max(size, 0)
         if self._entries > self._limits.max_package_files * _ENTRY_FACTOR:
             raise self._too_much("max_package_files", _ENTRY_FACTOR, name, "entries")
-        if self._size > self._limits.max_package_bytes * _SIZE_FACTOR:
+        if self._size > most_archive_bytes(self._limits):
             raise self._too_much("max_package_bytes", _SIZE_FACTOR, name, "unpacked bytes")
         if len(name) > MAX_NAME_LENGTH:
             raise InvalidInput(f"The archive's entry {quoted(name)} has too long a name. Shorten it.")

@@ -34,8 +34,14 @@ _ZIP_ENCRYPTED = 0x1
 _ZIP_UTF8_NAME = 0x800
 
 
+def is_archive(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(512)
+    return start.startswith((b"PK\x03\x04", b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")) or start[257:262] == b"ustar"
+
+
 @contextmanager
-def open_archive(path: Path, limits: Limits) -> Iterator[ArchiveTree]:
+def open_archive(path: Path, limits: Limits, shown: str | None = None) -> Iterator[ArchiveTree]:
     tree = ArchiveTree(limits)
     with ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
@@ -49,7 +55,7 @@ def open_archive(path: Path, limits: Limits) -> Iterator[ArchiveTree]:
                 _index_tar(stack.enter_context(_decompressed(file, start)), spool, tree)
         except _DAMAGE as error:
             raise InvalidInput(
-                f"{quoted(str(path))} is not a whole zip or tar archive ({error}). "
+                f"{quoted(shown or str(path))} is not a whole zip or tar archive ({error}). "
                 "Give a folder, a SKILL.md, or an undamaged .zip, .skill or .tar.gz file."
             ) from None
         yield tree

@@ -31,6 +31,8 @@ class Discovery:
     skills: list[SkillFolder] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """About what was skipped outside any skill."""
+    supporting: list[str] = field(default_factory=list)
+    """The folders whose SKILL.md is only a file of a skill above them."""
 
 
 def is_supporting(folder: str, skill_folders: Container[str]) -> bool:
@@ -53,8 +55,9 @@ def discover(tree: Tree, *, keep_supporting: bool = False) -> Discovery:
     real = {skill.node.path for skill in search.skills}
     skills = [skill for skill in search.skills if search.aliases.get(skill.relative) not in real]
     folders = {skill.relative for skill in skills}
-    skills = [skill for skill in skills if keep_supporting or not is_supporting(skill.relative, folders)]
-    return Discovery(sorted(skills, key=lambda skill: skill.relative.split("/")), search.warnings)
+    supporting = {folder for folder in folders if not keep_supporting and is_supporting(folder, folders)}
+    skills = [skill for skill in skills if skill.relative not in supporting]
+    return Discovery(sorted(skills, key=lambda skill: skill.relative.split("/")), search.warnings, sorted(supporting))
 
 
 class _Search:

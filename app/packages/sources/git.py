@@ -7,21 +7,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from app.packages.sources.found import LOCAL
+
 _TIMEOUT_SECONDS = 60
 _URL = re.compile(r"[A-Za-z][\w+.-]*://(?:.*@)?(\[[^\]]*\]|[^/:]*)(?::\d*)?(/[^?#]*)?.*")
 _SCP = re.compile(r"(?:[^/]*@)?([^/:]{2,}):(.*)")
 _CASELESS_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
 # Inside a Git hook these name the hook's repository, whatever folder is asked about.
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+def _hosted(url: str) -> re.Match[str] | None:
+    return None if url.startswith("file://") else _URL.fullmatch(url) or _SCP.fullmatch(url)
+
+
+def _local_path(url: str, base: Path) -> Path:
+    return Path(os.path.realpath(base / (unquote(url.removeprefix("file://")) if url.startswith("file://") else url)))
 
 
 def normalise_remote(url: str, base: Path = Path()) -> str:
     """`host/path`, alike for SSH and HTTPS and with no credentials. A local remote is an absolute path."""
     url = url.strip()
-    match = None if url.startswith("file://") else _URL.fullmatch(url) or _SCP.fullmatch(url)
+    match = _hosted(url)
     if match is None:
-        local = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
-        return (base / local).resolve().as_posix().removesuffix(".git").rstrip("/")
+        return _local_path(url, base).as_posix().removesuffix(".git").rstrip("/")
     host, path = match[1].lower(), unquote(match[2] or "").strip("/").removesuffix(".git").rstrip("/")
     if host.removeprefix("ssh.").removeprefix("www.") in _CASELESS_HOSTS:
         host, path = host.removeprefix("ssh.").removeprefix("www."), path.lower()
@@ -29,9 +38,49 @@ def normalise_remote(url: str, base: Path = Path()) -> str:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The repository at the end of a chain of remotes. Every clone of it has the same."""
+
+    source: str
+    root: str = ""
+    """Where a local one is. Its skills are known by their full paths there, as when it is imported itself."""
+
+    def path_of(self, relative: str) -> str:
+        return (Path(self.root) / relative).as_posix()
+
+
+def origin_of(url: str, base: Path = Path()) -> Origin:
+    """Follows remotes that are local paths, to a hosted repository or to one that has no remote."""
+    seen: list[Path] = []
+    while not _hosted(url.strip()):
+        base = _local_path(url.strip(), base)
+        base = base.parent if base.name == ".git" else base
+        if base in seen:  # Repositories that name each other agree on one of them.
+            return Origin(LOCAL, normalise_remote(str(min(seen[seen.index(base) :]))))
+        seen.append(base)
+        is_repository = os.path.lexists(base / ".git") or os.path.lexists(base / "HEAD")
+        if not is_repository or not (url := _remote_url(base) or ""):
+            return Origin(LOCAL, normalise_remote(str(base)))
+    return Origin(normalise_remote(url))
+
+
+def tracked_files(folder: Path) -> list[str] | None:
+    """What Git tracks under `folder`, relative to it. None if it is in a work tree that Git cannot read."""
+    if not any(os.path.lexists(each / ".git") for each in (folder, *folder.parents)):
+        return []
+    listing = _git(folder, "ls-files", "-z")
+    return None if listing is None else [path for path in listing.split("\0") if path]
+
+
+def git_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+
+
+@dataclass(frozen=True)
 class WorkTree:
     root: Path
-    remote: str | None
+    origin: Origin | None
+    """None if it has no remote."""
     commit: str | None
     readable: bool
 
@@ -65,12 +114,16 @@ class WorkTrees:
 
 
 def _work_tree(root: Path) -> WorkTree:
-    listing = _git(root, "remote")
-    names = (listing or "").split()
-    name = "origin" if "origin" in names else min(names, default=None)
-    url = _git(root, "config", "--get", f"remote.{name}.url") if name else None
+    url = _remote_url(root)
     commit = _git(root, "rev-parse", "--verify", "--quiet", "HEAD")
-    return WorkTree(root, normalise_remote(url, root) if url else None, commit, readable=listing is not None)
+    readable = commit is not None or _git(root, "remote") is not None
+    return WorkTree(root, origin_of(url, root) if url else None, commit, readable)
+
+
+def _remote_url(root: Path) -> str | None:
+    names = (_git(root, "remote") or "").split()
+    name = "origin" if "origin" in names else min(names, default=None)
+    return _git(root, "config", "--get", f"remote.{name}.url") if name else None
 
 
 def _git(root: Path, *arguments: str) -> str | None:
@@ -78,7 +131,7 @@ def _git(root: Path, *arguments: str) -> str | None:
         done = subprocess.run(
             # A repository's own settings could name a program to run as its file monitor.
             ["git", "-C", str(root), "-c", "core.fsmonitor=", *arguments],
-            env={name: value for name, value in os.environ.items() if name not in _REDIRECTS},
+            env=git_environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,

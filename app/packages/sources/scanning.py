@@ -1,10 +1,7 @@
-"""Turns a location into the skills it holds, each with where it comes from."""
+"""Turns an opened location into the skills it holds, each with where it comes from."""
 
-import re
-import stat
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,61 +9,66 @@ from app.errors import InvalidInput, Refusal
 from app.limits import Limits
 from app.packages.description import describe
 from app.packages.findings import quoted
-from app.packages.package import Package
-from app.packages.paths import is_skill_file
-from app.packages.sources.archives import open_archive
 from app.packages.sources.discovery import SkillFolder, discover, is_supporting
-from app.packages.sources.folder import FolderTree
-from app.packages.sources.git import WorkTree, WorkTrees
+from app.packages.sources.found import LOCAL, Found, printable
+from app.packages.sources.git import Origin, WorkTree, WorkTrees
 from app.packages.sources.reading import SkillReader
 from app.packages.sources.tree import Kind, Node, Tree, is_ignored, joined, reason_of
 
-LOCAL = "local"
-_ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
-class Found:
-    """One skill of a location. It has either a `package` or an `error`."""
-
-    shown_path: str
-    source: str
-    path: str
-    """Its place in the source; "." for the source's root."""
-    folder: str
+class Place:
+    tree: Tree
+    shown: str
+    name: str
+    """Stands for the folder's name when the root itself is a skill."""
+    packed: bool = False
+    """An archive or a commit: its paths are not paths on this machine."""
+    root_only: bool = False
+    origin: Origin | None = None
     commit: str | None = None
-    twins: tuple[str, ...] = ()
-    """The paths of the other skills in this source that claim the same id."""
-    package: Package | None = None
-    error: Refusal | None = None
     warnings: tuple[str, ...] = ()
 
 
-def scan(
-    location: str, limits: Limits, *, source: str | None = None, include_supporting: bool = False
-) -> Iterator[Found]:
-    """The skills in a folder tree, a SKILL.md's folder or an archive, in path order, read one at a time.
+def scan_place(place: Place, limits: Limits, source: str | None, include_supporting: bool) -> Iterator[Found]:
+    try:
+        discovery = discover(place.tree, keep_supporting=include_supporting)
+    except OSError as error:
+        raise unreadable(place.shown, error) from None
+    skills = [skill for skill in discovery.skills if not (place.root_only and skill.relative)]
+    skipped = (*place.warnings, *discovery.warnings)
+    if not skills:
+        problem = f"There is no skill in {quoted(place.shown)}. Give a folder or archive that holds a SKILL.md."
+        raise InvalidInput(" ".join([problem, *skipped[:5]]))
+    catalogue = _Catalogue(place, source, limits)
+    # Twins are known only when every skill has made its claim.
+    claims = [catalogue.claim(skill) for skill in skills]
+    general = (*skipped, *catalogue.warnings)
+    supporting = {} if place.root_only else _by_parent(discovery.supporting, {skill.relative for skill in skills})
+    for skill, (found, claimed_id) in zip(skills, claims, strict=True):
+        kept = tuple(supporting.get(skill.relative, ()))
+        warnings = (*general, *map(_supporting_warning, kept))
+        found = replace(found, twins=catalogue.twins(found, claimed_id), warnings=warnings, supporting=kept)
+        general = ()
+        yield found if found.error else _with_package(found, SkillReader(place.tree, skill.node, limits))
 
-    `include_supporting` also makes a skill of each SKILL.md under another skill's assets/ and the like.
-    What was skipped outside any skill is told among the warnings of the first.
-    """
-    with _opened(location, limits) as place:
-        try:
-            discovery = discover(place.tree, keep_supporting=include_supporting)
-        except OSError as error:
-            raise _unreadable(location, error) from None
-        skills = [skill for skill in discovery.skills if not (place.root_only and skill.relative)]
-        if not skills:
-            problem = f"There is no skill in {quoted(location)}. Give a folder or archive that holds a SKILL.md."
-            raise InvalidInput(" ".join([problem, *discovery.warnings[:5]]))
-        catalogue = _Catalogue(place, source, limits)
-        # Twins are known only when every skill has made its claim.
-        claims = [catalogue.claim(skill) for skill in skills]
-        general = (*discovery.warnings, *catalogue.warnings)
-        for skill, (found, claimed_id) in zip(skills, claims, strict=True):
-            found = replace(found, twins=catalogue.twins(found, claimed_id), warnings=general)
-            general = ()
-            yield found if found.error else _with_package(found, SkillReader(place.tree, skill.node, limits))
+
+def _by_parent(supporting: list[str], skills: set[str]) -> dict[str, list[str]]:
+    """Each folder under the nearest skill above it, and relative to that."""
+    found = defaultdict(list)
+    for folder in supporting:
+        parent = folder
+        while parent and parent not in skills:
+            parent = parent.rpartition("/")[0]
+        found[parent].append(printable(folder.removeprefix(parent).lstrip("/")))
+    return found
+
+
+def _supporting_warning(folder: str) -> str:
+    return (
+        f"The SKILL.md in {quoted(folder)} is kept as a supporting file. "
+        "--include-supporting imports it as a skill too."
+    )
 
 
 def _with_package(found: Found, reader: SkillReader) -> Found:
@@ -77,37 +79,7 @@ def _with_package(found: Found, reader: SkillReader) -> Found:
     return replace(found, warnings=(*found.warnings, *reader.warnings))
 
 
-@dataclass(frozen=True)
-class _Place:
-    tree: Tree
-    shown: str
-    name: str
-    """Stands for the folder's name when the root itself is a skill."""
-    archive: bool = False
-    root_only: bool = False
-
-
-@contextmanager
-def _opened(location: str, limits: Limits) -> Iterator[_Place]:
-    path = Path(location)
-    try:
-        mode = path.stat().st_mode if location else 0
-        if stat.S_ISREG(mode):
-            path.open("rb").close()
-    except (OSError, ValueError) as error:
-        raise _unreadable(location, error) from None
-    if stat.S_ISDIR(mode):
-        yield _Place(FolderTree(path), location, path.resolve().name)
-    elif not stat.S_ISREG(mode):
-        raise InvalidInput(f"{quoted(location)} is not a file or a folder. Give the path of one.")
-    elif is_skill_file(path.name):
-        yield _Place(FolderTree(path.parent), str(path.parent), path.parent.resolve().name, root_only=True)
-    else:
-        with open_archive(path, limits) as tree:
-            yield _Place(tree, location, _ARCHIVE_SUFFIX.sub("", path.name), archive=True)
-
-
-def _unreadable(location: str, error: Exception) -> InvalidInput:
+def unreadable(location: str, error: Exception) -> InvalidInput:
     reason = reason_of(error) if isinstance(error, OSError) else str(error)
     return InvalidInput(f"{quoted(location)} cannot be read: {reason}. Check the path and its permissions.")
 
@@ -115,7 +87,7 @@ def _unreadable(location: str, error: Exception) -> InvalidInput:
 class _Catalogue:
     """Gives each skill its source and path, and keeps who claims which id."""
 
-    def __init__(self, place: _Place, source: str | None, limits: Limits) -> None:
+    def __init__(self, place: Place, source: str | None, limits: Limits) -> None:
         self.warnings: list[str] = []
         self._place = place
         self._source = source
@@ -135,21 +107,26 @@ class _Catalogue:
 
     def _locate(self, skill: SkillFolder) -> Found:
         place, source, path = self._place, self._source or LOCAL, skill.relative or "."
-        folder = _printable(skill.node.name if skill.relative else place.name)
-        if place.archive:
-            return Found(_printable(skill.relative or place.shown), source, _printable(path), folder)
+        folder = printable(skill.node.name if skill.relative else place.name)
+        if place.packed:
+            if place.origin:
+                source, path = self._in_repository(place.origin, path)
+            return Found(printable(skill.relative or place.shown), source, printable(path), folder, place.commit)
         real = Path(skill.node.path)
         work_tree = self._work_trees.of(real)
-        if work_tree and work_tree.remote:
-            source, path = self._source or work_tree.remote, real.relative_to(work_tree.root).as_posix()
+        if work_tree and work_tree.origin:
+            source, path = self._in_repository(work_tree.origin, real.relative_to(work_tree.root).as_posix())
         elif not self._source:
             path = skill.node.path
         if work_tree and work_tree not in self._surveyed:
-            self._survey(work_tree, source)
+            self._survey(work_tree)
         shown = joined(place.shown, skill.relative) if skill.relative else place.shown
-        return Found(_printable(shown), source, _printable(path), folder, work_tree.commit if work_tree else None)
+        return Found(printable(shown), source, printable(path), folder, work_tree.commit if work_tree else None)
 
-    def _survey(self, work_tree: WorkTree, source: str) -> None:
+    def _in_repository(self, origin: Origin, relative: str) -> tuple[str, str]:
+        return (self._source, relative) if self._source else (origin.source, origin.path_of(relative))
+
+    def _survey(self, work_tree: WorkTree) -> None:
         """Twins anywhere in the work tree count, so one folder gets the id that it would among all."""
         self._surveyed.add(work_tree)
         if not work_tree.readable:
@@ -157,11 +134,14 @@ class _Catalogue:
                 f"Git cannot read {quoted(str(work_tree.root))}, so its remote and commit are unknown. "
                 "Check that `git status` works there, or name the source yourself."
             )
-        folders = work_tree.skill_folders() if work_tree.remote else set()
+        if work_tree.origin is None:
+            return
+        folders = work_tree.skill_folders()
         for folder in folders:
             if not is_supporting(folder, folders) and not any(map(is_ignored, folder.split("/"))):
                 node = Node((work_tree.root / folder).as_posix(), Kind.FOLDER)
-                self._register(source, _printable(folder or "."), node, _printable(node.name))
+                source, path = self._in_repository(work_tree.origin, folder or ".")
+                self._register(source, printable(path), node, printable(node.name))
 
     def _register(self, source: str, path: str, node: Node, folder: str) -> str | Refusal:
         key = (source, node.path)
@@ -175,8 +155,3 @@ class _Catalogue:
                 refusal.__context__ = None
                 self._ids[key] = refusal.with_traceback(None)
         return self._ids[key]
-
-
-def _printable(path: str) -> str:
-    """A name that is not UTF-8 comes from the system with surrogates, which cannot be sent or printed."""
-    return path.encode(errors="backslashreplace").decode()

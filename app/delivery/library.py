@@ -1,0 +1,175 @@
+"""Reads versions and files from the server, in few requests of bounded size, and trusts none of it unchecked."""
+
+import base64
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from app.errors import InvalidInput, NotFound
+from app.limits import MIB
+from app.packages.findings import quoted
+from app.packages.manifest import Manifest, ManifestEntry, digest_of
+from app.packages.paths import PathSet, check_path
+
+Data = dict[str, Any]
+T = TypeVar("T")
+
+_PER_REQUEST = 100
+_BYTES_PER_REQUEST = 8 * MIB
+_CURRENT = """query($first: Int, $after: String) { skills(first: $first, after: $after) {
+  nodes { id current { version digest } } pageInfo { hasNextPage endCursor } } }"""
+_VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {
+  nodes { version digest } pageInfo { hasNextPage endCursor } } } }"""
+_TYPES = {"id": "ID!", "version": "String!", "path": "String!"}
+_OF_VERSION = "skill(id: $id) { version(version: $version) { %s } }"
+
+
+class Api(Protocol):
+    """A client of the GraphQL API."""
+
+    def send(self, query: str, **variables: Any) -> Data: ...
+
+    def nodes(
+        self, query: str, path: Sequence[str], limit: int | None = None, **variables: Any
+    ) -> list[Data] | None: ...
+
+
+@dataclass(frozen=True)
+class Release:
+    id: str
+    version: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Order:
+    """The files of a release that are to be downloaded."""
+
+    release: Release
+    manifest: Manifest
+    wanted: Sequence[ManifestEntry]
+
+
+def check_folder_name(name: str) -> None:
+    check_path(name)
+    if "/" in name or name.startswith("."):
+        raise InvalidInput(f"{quoted(name)} cannot be a skill's folder. Check where the name comes from.")
+
+
+def check_manifest(release: Release, manifest: Manifest) -> None:
+    check_folder_name(release.id)
+    paths = PathSet()
+    for entry in manifest.entries:
+        paths.add(entry.path)
+    if manifest.digest != release.digest:
+        raise _damaged(f"The file list of {release.id} {release.version}")
+
+
+def check_contents(order: Order, contents: Mapping[str, bytes]) -> None:
+    for entry in order.wanted:
+        if entry.path not in contents or digest_of(contents[entry.path]) != entry.digest:
+            raise _damaged(quoted(entry.path))
+
+
+def _damaged(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} does not match its digest. Try again, or run `living-skills admin verify`.")
+
+
+class Library:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+
+    def current(self) -> dict[str, Release]:
+        """Of every skill that is not archived."""
+        skills = self._api.nodes(_CURRENT, ["skills"]) or []
+        return {skill["id"]: Release(skill["id"], **skill["current"]) for skill in skills}
+
+    def archived(self, ids: Sequence[str]) -> set[str]:
+        answers = self._each([("skill(id: $id) { archived }", {"id": id}) for id in ids])
+        return {id for id, skill in zip(ids, answers, strict=True) if skill and skill["archived"]}
+
+    def releases(self, named: Sequence[tuple[str, str | None]]) -> list[Release]:
+        """By id and version. None is the current version."""
+        fields = "version digest"
+        asked = [
+            (_OF_VERSION % fields, {"id": id, "version": version})
+            if version
+            else (f"skill(id: $id) {{ version: current {{ {fields} }} }}", {"id": id})
+            for id, version in named
+        ]
+        found = []
+        for (id, version), skill in zip(named, self._each(asked, _PER_REQUEST // 2), strict=True):
+            if skill is None:
+                raise NotFound(f"There is no skill {quoted(id)}. Check the id.")
+            if skill["version"] is None:
+                raise NotFound(f"{id} has no version {quoted(version or '')}. `skill history {id}` shows its versions.")
+            found.append(Release(id, **skill["version"]))
+        return found
+
+    def release_with(self, id: str, digest: str) -> Release | None:
+        """The newest version of the skill that has exactly these files."""
+        versions = self._api.nodes(_VERSIONS, ["skill", "versions"], id=id) or []
+        return next((Release(id, **version) for version in versions if version["digest"] == digest), None)
+
+    def manifests(self, releases: Sequence[Release]) -> Iterator[Manifest]:
+        """Pass each to `check_manifest` before using a path of it."""
+        field = _OF_VERSION % "files { path digest size executable }"
+        for skill in self._each([(field, _named(release)) for release in releases], _PER_REQUEST // 2):
+            yield Manifest(ManifestEntry(**file) for file in skill["version"]["files"])
+
+    def download(self, orders: Iterable[Order]) -> Iterator[list[tuple[Order, dict[str, bytes]]]]:
+        """In batches that fit in memory: each order with its contents by path, for `check_contents`."""
+        for batch in _bounded((order, _size(order.wanted)) for order in orders):
+            contents: list[dict[str, bytes]] = [{} for _ in batch]
+            parts = (((index, part), size) for index, order in enumerate(batch) for part, size in _parts(order))
+            for request in _bounded(parts):
+                for (index, _), skill in zip(request, self._each([part for _, part in request]), strict=True):
+                    version = skill["version"]
+                    for file in filter(None, version.get("files") or [version.get("file")]):
+                        contents[index][file["path"]] = base64.b64decode(file["content"])
+            yield list(zip(batch, contents, strict=True))
+
+    def _each(self, asked: Sequence[tuple[str, Data]], per_request: int = _PER_REQUEST) -> Iterator[Any]:
+        """Answers many fields, each with its own variables, a batch to a request."""
+        for start in range(0, len(asked), per_request):
+            fields, declared, values = [], [], {}
+            for number, (field, variables) in enumerate(asked[start : start + per_request]):
+                for name, value in variables.items():
+                    field = field.replace(f"${name}", f"${name}{number}")
+                    declared.append(f"${name}{number}: {_TYPES[name]}")
+                    values[f"{name}{number}"] = value
+                fields.append(f"a{number}: {field}")
+            data = self._api.send(f"query({' '.join(declared)}) {{ {' '.join(fields)} }}", **values)
+            yield from (data[f"a{number}"] for number in range(len(fields)))
+
+
+def _named(release: Release) -> Data:
+    return {"id": release.id, "version": release.version}
+
+
+def _size(entries: Iterable[ManifestEntry]) -> int:
+    return sum(entry.size for entry in entries)
+
+
+def _parts(order: Order) -> Iterator[tuple[tuple[str, Data], int]]:
+    """The fields to ask for, each with the size of its answer."""
+    named, size = _named(order.release), _size(order.wanted)
+    if len(order.wanted) == len(order.manifest.entries) and size <= _BYTES_PER_REQUEST:
+        yield (_OF_VERSION % "files { path content }", named), size
+        return
+    for entry in order.wanted:
+        yield (_OF_VERSION % "file(path: $path) { path content }", named | {"path": entry.path}), entry.size
+
+
+def _bounded(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    """An item that is too large travels alone."""
+    batch: list[T] = []
+    total = 0
+    for item, size in sized:
+        if batch and (len(batch) >= _PER_REQUEST or total + size > _BYTES_PER_REQUEST):
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size
+    if batch:
+        yield batch

@@ -1,0 +1,101 @@
+"""The lock file: what sync wrote to a folder. docs/delivery.md gives its shape, which other programs read."""
+
+import json
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from app.delivery.library import Release, check_folder_name
+from app.delivery.target import Files, Target, explained
+from app.errors import InvalidInput, Refusal
+from app.packages.manifest import ManifestEntry
+from app.packages.paths import check_path
+
+LOCK_FILE = ".living-skills.lock"
+
+
+class _Record(BaseModel):
+    # A key that a later release adds outlives a sync by this one.
+    model_config = ConfigDict(extra="allow")
+
+
+class LockedFile(_Record):
+    digest: str
+    size: int
+    executable: bool
+
+
+class Locked(_Record):
+    id: str
+    version: str
+    digest: str
+    files: dict[str, LockedFile]
+
+    @classmethod
+    def of(cls, release: Release, files: Files) -> Self:
+        listed = {
+            path: LockedFile(digest=file.digest, size=file.size, executable=file.executable)
+            for path, file in files.items()
+        }
+        return cls(id=release.id, version=release.version, digest=release.digest, files=listed)
+
+    def entries(self) -> Files:
+        return {path: ManifestEntry(path, file.digest, file.size, file.executable) for path, file in self.files.items()}
+
+
+class Proposed(_Record):
+    proposal: str
+    # Of the edited folder.
+    digest: str
+
+
+class Lock(_Record):
+    format: Literal[1] = 1
+    # None is the whole library.
+    only: list[str] | None = None
+    pins: dict[str, str] = {}
+    # These three are by folder name.
+    skills: dict[str, Locked] = {}
+    # Saved before a folder is touched, so that after a crash its half-written state is not taken for an edit.
+    pending: dict[str, list[Locked]] = {}
+    proposed: dict[str, Proposed] = {}
+
+    @classmethod
+    def read(cls, target: Target) -> Self | None:
+        path = target.path / LOCK_FILE
+        try:
+            lock = cls.model_validate(json.loads(path.read_bytes()))
+            for folder in lock.folders():
+                check_folder_name(folder)
+                for file in lock.paths(folder):
+                    check_path(file)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InvalidInput(explained(error)) from None
+        except (ValueError, ValidationError, RecursionError, Refusal):
+            raise InvalidInput(
+                f"{path} is damaged or comes from a newer release. "
+                "Upgrade, or delete it: sync then adopts every folder that holds a published version."
+            ) from None
+        return lock
+
+    def encode(self) -> bytes:
+        return json.dumps(self.model_dump(), indent=1, sort_keys=True).encode() + b"\n"
+
+    def folders(self) -> set[str]:
+        return {*self.skills, *self.pending}
+
+    def written(self, folder: str) -> list[Locked]:
+        """Every version of which sync may have left files in the folder."""
+        return [*([self.skills[folder]] if folder in self.skills else []), *self.pending.get(folder, ())]
+
+    def paths(self, folder: str) -> list[str]:
+        return [path for locked in self.written(folder) for path in locked.files]
+
+    def settle(self, folder: str, locked: Locked | None) -> None:
+        """The folder now holds exactly this, or nothing."""
+        for records in (self.skills, self.pending, self.proposed):
+            records.pop(folder, None)
+        if locked:
+            self.skills[folder] = locked

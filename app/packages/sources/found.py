@@ -1,0 +1,32 @@
+"""What reading a location gives."""
+
+from dataclasses import dataclass
+
+from app.errors import Refusal
+from app.packages.package import Package
+
+LOCAL = "local"
+
+
+@dataclass(frozen=True)
+class Found:
+    """One skill of a location. It has a `package` or an `error`, or neither if it was skipped with a warning."""
+
+    shown_path: str
+    source: str
+    path: str
+    """Its place in the source; "." for the source's root."""
+    folder: str
+    commit: str | None = None
+    twins: tuple[str, ...] = ()
+    """The paths of the other skills in this source that claim the same id."""
+    package: Package | None = None
+    error: Refusal | None = None
+    warnings: tuple[str, ...] = ()
+    supporting: tuple[str, ...] = ()
+    """Its folders whose SKILL.md is kept as a file of this skill and is no skill itself."""
+
+
+def printable(path: str) -> str:
+    """A name that is not UTF-8 comes from the system with surrogates, which cannot be sent or printed."""
+    return path.encode(errors="backslashreplace").decode()
