@@ -79,6 +79,7 @@ class Feed:
             if not self._followers and self._puller:
                 self._puller.cancel()
                 self._puller = None
+                self._forget_recent()
 
     def close(self) -> None:
         self._closed = True
@@ -113,10 +114,13 @@ class Feed:
 
     def _skip_to(self, position: int) -> None:
         if position > self._position:
-            self._recent.clear()
-            self._recent_bytes = 0
+            self._forget_recent()
             self._position = position
             self._wake()
+
+    def _forget_recent(self) -> None:
+        self._recent.clear()
+        self._recent_bytes = 0
 
     def _wake(self) -> None:
         waiting, self._advanced = self._advanced, asyncio.Event()

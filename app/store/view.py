@@ -12,6 +12,9 @@ from app.store.mongo import Mongo, Row, row_id
 from projections.catalog import fold
 from projections.documents import D
 
+_BATCH_ROWS = 20_000
+_PIPELINES_AT_ONCE = 200
+
 
 @dataclass(frozen=True)
 class Between:
@@ -32,6 +35,18 @@ class Selection(Generic[D]):
     # Conditions on fields that later events can change. For the past they are tested on rewound documents.
     while_: Where = field(default_factory=dict)
     order: Literal["newest", "id"] = "newest"
+
+
+@dataclass(frozen=True)
+class PageRequest(Generic[D]):
+    selection: Selection[D]
+    first: int
+    after: str | None = None
+
+    def __post_init__(self) -> None:
+        # Refused here, so that one bad cursor does not fail the pages that are read with it.
+        if self.after is not None and self.selection.order == "newest":
+            number_cursor(self.after)
 
 
 @dataclass(frozen=True)
@@ -71,17 +86,32 @@ class View:
         return await self._rewound(selection.kind, found)
 
     async def page(self, selection: Selection[D], first: int, after: str | None = None) -> Page[D]:
-        query = await self._query(selection)
-        if after is not None:
-            query = {"$and": [query, self._past_cursor(selection, after)]}
-        order = ("since", -1) if selection.order == "newest" else ("_id", 1)
-        found = await self._find(selection.kind, query, sort=[order], limit=first + 1)
-        items = found[:first]
-        cursor = None if not items else str(items[-1].since) if selection.order == "newest" else items[-1].id
-        return Page(await self._rewound(selection.kind, items), len(found) > first, cursor)
+        return (await self.pages([PageRequest(selection, first, after)]))[0]
 
-    async def count(self, selection: Selection[D]) -> int:
-        return await self.mongo[selection.kind.collection].count_documents(await self._query(selection))
+    async def pages(self, requests: Sequence[PageRequest[D]]) -> list[Page[D]]:
+        """Many pages in one round trip, such as the runs of each skill in a list."""
+        pipelines: list[tuple[type[D], list[Row]]] = []
+        for request in requests:
+            query = await self._query(request.selection)
+            if request.after is not None:
+                query = {"$and": [query, self._past_cursor(request)]}
+            order = {"since": -1} if request.selection.order == "newest" else {"_id": 1}
+            pipelines.append(
+                (request.selection.kind, [{"$match": query}, {"$sort": order}, {"$limit": request.first + 1}])
+            )
+        pages = []
+        for request, rows in zip(requests, await self._run_all(pipelines), strict=True):
+            kind, is_by_id = request.selection.kind, request.selection.order == "id"
+            items = [read_document(kind, row) for row in rows[: request.first]]
+            cursor = None if not items else items[-1].id if is_by_id else str(items[-1].since)
+            pages.append(Page(await self._rewound(kind, items), len(rows) > request.first, cursor))
+        return pages
+
+    async def counts(self, selections: Sequence[Selection[Any]]) -> list[int]:
+        pipelines: list[tuple[type[Any], list[Row]]] = [
+            (one.kind, [{"$match": await self._query(one)}, {"$count": "count"}]) for one in selections
+        ]
+        return [rows[0]["count"] if rows else 0 for rows in await self._run_all(pipelines)]
 
     async def refold(self, kind: type[D], events: EventFilter) -> dict[str, D]:
         """Documents computed from the log alone. `events` must match every event that changes them."""
@@ -108,8 +138,21 @@ class View:
         unchanged = {**changing, "revised": {"$lte": self.position}}
         return {**fixed, "$or": [unchanged, {"_id": {"$in": matched_then}}]}
 
+    async def _run_all(self, pipelines: Sequence[tuple[type[D], Sequence[Row]]]) -> list[list[Row]]:
+        results: list[list[Row]] = [[] for _ in pipelines]
+        tagged: list[Row] = [
+            {"coll": kind.collection, "pipeline": [*stages, {"$addFields": {"_of": index}}]}
+            for index, (kind, stages) in enumerate(pipelines)
+        ]
+        for start in range(0, len(tagged), _PIPELINES_AT_ONCE):
+            first, *others = tagged[start : start + _PIPELINES_AT_ONCE]
+            stages = [*first["pipeline"], *({"$unionWith": other} for other in others)]
+            for row in await self.mongo[first["coll"]].aggregate(stages, batchSize=_BATCH_ROWS).to_list():
+                results[row["_of"]].append(row)
+        return results
+
     async def _find(self, kind: type[D], query: Row, **options: Any) -> list[D]:
-        rows = await self.mongo[kind.collection].find(query, batch_size=5000, **options).to_list()
+        rows = await self.mongo[kind.collection].find(query, batch_size=_BATCH_ROWS, **options).to_list()
         return [read_document(kind, row) for row in rows]
 
     async def _rewound(self, kind: type[D], documents: Sequence[D]) -> list[D]:
@@ -121,10 +164,10 @@ class View:
         then = (earlier.get(item.id) if item.revised > position else item for item in documents)
         return [item for item in then if item]
 
-    def _past_cursor(self, selection: Selection[D], cursor: str) -> Row:
-        if selection.order == "id":
-            return {"_id": {"$gt": row_id(self.workspace, cursor)}}
-        return {"since": {"$lt": number_cursor(cursor)}}
+    def _past_cursor(self, request: PageRequest[D]) -> Row:
+        if request.selection.order == "id":
+            return {"_id": {"$gt": row_id(self.workspace, request.after or "")}}
+        return {"since": {"$lt": number_cursor(request.after or "")}}
 
 
 def number_cursor(cursor: str) -> int:

@@ -9,7 +9,7 @@ import strawberry
 from app.api.graphql.reading import Reader
 from app.errors import InvalidInput
 from app.limits import Limits
-from app.store.view import Selection
+from app.store.view import Page, PageRequest, Selection, View
 from app.timeline.provenance import links
 from projections.documents import Document
 from projections.graph import Relation
@@ -47,11 +47,11 @@ def page_size(first: int | None, limits: Limits) -> int:
 
 
 async def page_of(reader: Reader, selection: Selection[Any], first: int | None, after: str | None) -> Connection[Any]:
-    page = await reader.view.page(selection, page_size(first, reader.caller.limits), after)
+    page = await _page(reader, selection, first, after)
     return Connection(
         nodes=[reader.shown(item) for item in page.items],
         page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),
-        count=lambda: reader.view.count(selection),
+        count=lambda: reader.batched(View.counts, selection),
     )
 
 
@@ -65,10 +65,14 @@ async def page_of_linked(
 ) -> Connection[Any]:
     """The documents that a node's edges of one relation point to."""
     edges = links(source, relation)
-    page = await reader.view.page(edges, page_size(first, reader.caller.limits), after)
+    page = await _page(reader, edges, first, after)
     targets: list[object] = await asyncio.gather(*(reader.show(kind, split_key(edge.target)[1]) for edge in page.items))
     return Connection(
         nodes=[target for target in targets if target],
         page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),
-        count=lambda: reader.view.count(edges),
+        count=lambda: reader.batched(View.counts, edges),
     )
+
+
+def _page(reader: Reader, selection: Selection[Any], first: int | None, after: str | None) -> Awaitable[Page[Any]]:
+    return reader.batched(View.pages, PageRequest(selection, page_size(first, reader.caller.limits), after))
