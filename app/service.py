@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from app.access.caller import Caller
 from app.access.tokens import authenticate
+from app.search.indexes import Indexes
 from app.settings import Settings
 from app.skills.contents import files_of
+from app.skills.indexing import SKILLS
 from app.store.audit import AuditReport
 from app.store.store import Store
 from projections.events import Actor, Role
@@ -20,12 +22,16 @@ log = logging.getLogger(__name__)
 class Service:
     store: Store
     settings: Settings
+    indexes: Indexes
 
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings, mongo_url: str) -> AsyncIterator["Service"]:
-        async with Store.open(mongo_url, settings.mongo_database) as store:
-            yield cls(store, settings)
+        async with (
+            Store.open(mongo_url, settings.mongo_database) as store,
+            Indexes.open(settings.embedding_model, [SKILLS]) as indexes,
+        ):
+            yield cls(store, settings, indexes)
 
     async def authenticate(self, token_text: str | None, source: str) -> Caller:
         workspace, token = await authenticate(self.store, token_text)

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from app.store.audit import Audit, AuditReport
 from app.store.blobs import Blobs
 from app.store.chain import ManifestReader
+from app.store.embeddings import Embeddings
 from app.store.feed import Feed
 from app.store.head import HeadLock
 from app.store.log import EVERYONE, Audience, Log
@@ -27,6 +28,7 @@ class Workspace:
         self._lock = HeadLock(mongo, name)
         self.log = Log(mongo, name)
         self.blobs = Blobs(mongo, name)
+        self.embeddings = Embeddings(mongo, name)
         self.feed = Feed(self.log, self._lock)
         self.writer = Writer(mongo, name, self._lock, self.feed.extend)
 

@@ -19,6 +19,15 @@ from projections.events import Role
 class Status:
     position: Long = about("The position of the workspace's newest event.")
 
+    @described("Search has indexed the log up to here, embeddings included. Asking for it starts the indexing.")
+    async def indexed_position(self, info: Info) -> Long:
+        indexed = await info.context.service.indexes.indexed_position(info.context.caller.workspace)
+        return Long(min(indexed, self.position))
+
+    @described("Why this node searches by keywords only. Null if its embedding model works, or has not been needed.")
+    def keyword_only_reason(self, info: Info) -> str | None:
+        return info.context.service.indexes.model.keyword_only_reason
+
 
 @strawberry.type(description="The holder of the token that was sent.")
 class Viewer:

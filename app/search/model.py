@@ -1,0 +1,106 @@
+"""The process's embedding model: loaded on first need, and run off the event loop."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from app.limits import ENV_PREFIX
+from app.search.arrays import Floats
+from app.search.encoder import Encoder, ModelFiles, download, files_on_disk
+from app.search.text import passages_of
+
+log = logging.getLogger(__name__)
+
+_SETTING = f"{ENV_PREFIX}EMBEDDING_MODEL"
+_RETRY_SECONDS = 300
+_QUERY_PASSAGES = 8
+_MOST_THREADS = 4
+
+
+class Model:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.is_off = name.lower() == "none"
+        self.encoder: Encoder | None = None
+        # Why there is no encoder, if none is on its way.
+        self.problem = f"{_SETTING} is none." if self.is_off else None
+        self._is_downloading = False
+        self._loading: asyncio.Task[Encoder] | None = None
+        cores = os.cpu_count() or 1
+        # Two pools, so that a query never queues behind the backlog. The backlog leaves half of the cores alone.
+        self._queries = ThreadPoolExecutor(min(_MOST_THREADS, cores), "embed-query")
+        self._backlog = ThreadPoolExecutor(min(_MOST_THREADS, max(1, cores // 2)), "embed-backlog")
+
+    @property
+    def keyword_only_reason(self) -> str | None:
+        return self.problem or (f"The embedding model {self.name} is downloading." if self._is_downloading else None)
+
+    async def loaded(self) -> Encoder:
+        """Waits for as long as it takes, which may be for ever."""
+        if self._loading is None:
+            self._loading = asyncio.create_task(self._load())
+        return await asyncio.shield(self._loading)
+
+    async def embed_query(self, text: str) -> Floats | None:
+        """None without a model that reads the text's script. A long text gets the mean of its passages."""
+        if self.encoder is None:
+            return None
+        return await asyncio.get_running_loop().run_in_executor(self._queries, _query_vector, self.encoder, text)
+
+    async def embed_backlog(self, texts: Sequence[str]) -> list[Floats]:
+        encoder, loop = await self.loaded(), asyncio.get_running_loop()
+        return await asyncio.gather(*(loop.run_in_executor(self._backlog, encoder.encode, text) for text in texts))
+
+    def close(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+        for pool in (self._queries, self._backlog):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    async def _load(self) -> Encoder:
+        loop = asyncio.get_running_loop()
+        while True:
+            try:
+                files = await loop.run_in_executor(self._backlog, files_on_disk, self.name) or await self._download()
+                encoder = await loop.run_in_executor(self._backlog, Encoder, files)
+            except Exception as error:  # The hub, the tokenizer and the runtime share no narrower class.
+                cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+                problem = f"The embedding model {self.name} cannot be loaded: {cause}. Check {_SETTING}."
+                if self.problem is None:
+                    log.warning("Search is by keywords only. %s", problem)
+                self.problem = problem
+                await asyncio.sleep(_RETRY_SECONDS)
+            else:
+                self.encoder, self.problem = encoder, None
+                return encoder
+
+    async def _download(self) -> ModelFiles:
+        """In a daemon thread: the process would wait for a pool's thread before it exits."""
+        files: Future[ModelFiles] = Future()
+        files.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                files.set_result(download(self.name))
+            except Exception as error:
+                files.set_exception(error)
+
+        threading.Thread(target=run, name="download-model", daemon=True).start()
+        self._is_downloading = True
+        try:
+            return await asyncio.wrap_future(files)
+        finally:
+            self._is_downloading = False
+
+
+def _query_vector(encoder: Encoder, text: str) -> Floats | None:
+    passages = [passage for passage in passages_of(text, _QUERY_PASSAGES) if encoder.reads(passage)]
+    if not passages:
+        return None
+    total = np.sum([encoder.encode(passage) * len(passage) for passage in passages], axis=0)
+    return np.asarray(total / (np.linalg.norm(total) or 1), np.float32)

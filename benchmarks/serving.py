@@ -1,0 +1,64 @@
+"""A server of the benchmark's own, used as a client would use it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.cli.client import Client
+from app.credentials import Credentials
+from app.limits import ENV_PREFIX
+
+_COMMAND = [sys.executable, str(Path(__file__).parent.parent / "living_skills.py")]
+_POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Server:
+    client: Client
+    environment: dict[str, str]
+
+    def cli(self, *arguments: str | Path) -> str:
+        command = [*_COMMAND, *map(str, arguments)]
+        return subprocess.run(command, env=self.environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    def wait_for_index(self) -> str | None:
+        """Returns why search is keyword-only, if it is."""
+        while True:
+            status = self.client.send("{ status { position indexedPosition keywordOnlyReason } }")["status"]
+            if status["indexedPosition"] == status["position"]:
+                return status["keywordOnlyReason"]
+            time.sleep(_POLL_SECONDS)
+
+
+@contextmanager
+def running_server(data_dir: Path | None = None, **settings: str) -> Iterator[Server]:
+    """On loopback, with its own MongoDB. The data is thrown away unless `data_dir` is given."""
+    with tempfile.TemporaryDirectory(prefix="living-skills-benchmark-") as scratch:
+        data_dir = data_dir or Path(scratch) / "data"
+        # The user's own settings could point at real data.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(ENV_PREFIX)}
+        environment |= {
+            ENV_PREFIX + name.upper(): str(value) for name, value in {**settings, "data_dir": data_dir}.items()
+        }
+        log = Path(scratch) / "server.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*_COMMAND, "serve", "--port", "0"], env=environment, stdout=output, stderr=output
+            )
+        try:
+            while "Tokens are in" not in log.read_text():
+                if process.poll() is not None:
+                    raise SystemExit(f"The server did not start:\n{log.read_text()}")
+                time.sleep(_POLL_SECONDS)
+            credentials = Credentials.read(data_dir)
+            assert credentials
+            yield Server(Client(credentials.url, credentials.admin), environment)
+        finally:
+            process.terminate()
+            process.wait()

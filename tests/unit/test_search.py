@@ -1,0 +1,60 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.search.corpus import Corpus, Entry
+from app.search.fusion import fused
+from app.search.text import PASSAGE_BYTES, passages_of, terms_of
+
+WORDS = ["red", "green", "blue", "cyan"]
+QUERY = np.array([1, 2, 3, 4], np.float32)
+seeded = settings(derandomize=True, max_examples=100, deadline=None)
+
+
+def put(corpus, id, words):
+    corpus.put(Entry(id=id, item=id, terms={"text": terms_of(" ".join(words))}, passages={}, labels=words[:1]))
+    corpus.vectors["text"].add(corpus.slots[id], [np.eye(4, dtype=np.float32)[WORDS.index(word)] for word in words])
+
+
+def answers(corpus, mask):
+    slots = np.flatnonzero(mask)
+    scores = corpus.keywords["text"].scores({"red": 1, "blue": 2}, slots)
+    similarities = np.nan_to_num(corpus.vectors["text"].similarities(QUERY, slots), nan=-9)
+    return {corpus.items[slot]: pair for slot, *pair in zip(slots, scores, similarities, strict=True)}
+
+
+@seeded
+@given(st.lists(st.tuples(st.sampled_from("abcdefgh"), st.none() | st.lists(st.sampled_from(WORDS), max_size=5))))
+def test_a_corpus_that_was_changed_answers_like_one_built_afresh(changes):
+    changed, fresh = Corpus(), Corpus()
+    for id, words in changes:
+        changed.remove(id) if words is None else put(changed, id, words)
+    left = {id: words for id, words in dict(changes).items() if words is not None}
+    for id, words in left.items():
+        put(fresh, id, words)
+
+    everything = answers(fresh, fresh.everything())
+    assert answers(changed, changed.everything()) == everything
+    assert answers(changed, changed.labelled("red")) == {id: everything[id] for id in left if left[id][:1] == ["red"]}
+
+
+@seeded
+@given(st.lists(st.sampled_from(["word ", "\n\n", "слово" * 30, "数据库" * 90, "x" * 700]), max_size=20).map("".join))
+def test_passages_are_short_and_keep_the_text(text):
+    passages = passages_of(text, 100)
+
+    assert all(0 < len(passage.encode()) <= PASSAGE_BYTES for passage in passages)
+    assert "".join("".join(passages).split()) == "".join(text.split())
+
+
+def test_forms_of_a_word_have_one_term():
+    assert terms_of("Deploying the Café") == terms_of("deploys ｃａｆｅ")
+    assert terms_of("Отчёты и продажи") == terms_of("отчет о продажах")
+    assert terms_of("データ").keys() <= terms_of("Postgresのデータベース").keys()
+
+
+def test_an_item_that_is_not_embedded_yet_keeps_its_lead_by_keywords():
+    keywords = np.array([9, 3, 0, 0], np.float32)
+    similarities = np.array([np.nan, 0.5, 0.3, 0.1], np.float32)
+
+    assert fused([keywords], [similarities]).argmax() == 0
