@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from app.errors import InvalidInput
+from app.secrets import redact
 
 Severity = Literal["error", "warning", "advice"]
 
@@ -26,6 +27,10 @@ def warning(code: str, file: str, line: int | None, message: str, remedy: str) -
     return Finding("warning", code, file, line, message, remedy)
 
 
+def advice(code: str, file: str, line: int | None, message: str, remedy: str) -> Finding:
+    return Finding("advice", code, file, line, message, remedy)
+
+
 class InvalidFile(InvalidInput):
     """A refusal that keeps its findings, so that a validator can list them one by one."""
 
@@ -40,5 +45,7 @@ class InvalidFile(InvalidInput):
 
 
 def quoted(text: str) -> str:
-    """A user's text for a message: short, on one line, with unprintable characters escaped."""
+    """A user's text for a message: short, on one line, with unprintable characters escaped and no known secret."""
+    # Redacted before it is cut, because half a secret has no known shape.
+    text = redact(text[:4096])
     return repr(text if len(text) <= 200 else text[:200] + "…")

@@ -10,12 +10,12 @@ from app.packages.findings import quoted
 
 _NOTHING = ("none", "no", "false", "off")
 _YES = ("true", "yes", "on")
-_NEEDS = {
+NEEDS = {
     **dict.fromkeys((*_YES, "require", "needed", "mandatory"), "required"),
     **dict.fromkeys(("preferred", "recommended", "allowed"), "optional"),
     **dict.fromkeys((*_NOTHING, "not-required", "not-needed", "disabled"), "none"),
 }
-_NETWORK_MODES = {
+NETWORK_MODES = {
     **dict.fromkeys((*_NOTHING, "deny", "denied", "disabled", "offline", "forbidden"), "none"),
     **dict.fromkeys(("allowlist", "allow-list", "limited", "hosts", "internal", "local"), "restricted"),
     **dict.fromkeys(
@@ -23,7 +23,7 @@ _NETWORK_MODES = {
         "full",
     ),
 }
-_TYPES = {
+TYPES = {
     "str": "string",
     "text": "string",
     "int": "integer",
@@ -52,15 +52,15 @@ def _is_nothing(value: object) -> bool:
 def as_need(value: object) -> object:
     if isinstance(value, dict) and list(value) == ["required"]:
         value = value["required"]
-    return _word(value, _NEEDS)
+    return _word(value, NEEDS)
 
 
 def as_type(value: object) -> object:
-    return _word(value, _TYPES)
+    return _word(value, TYPES)
 
 
 def as_network_mode(value: object) -> object:
-    return _word(value, _NETWORK_MODES)
+    return _word(value, NETWORK_MODES)
 
 
 def as_network(value: object) -> object:

@@ -1,8 +1,133 @@
 """Validating packages, and comparing versions."""
 
+from enum import Enum
+from typing import Annotated
+
 import strawberry
+from strawberry.scalars import JSON
+
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.reading import Shown
+from app.api.graphql.roots.skills import PackageFileInput
+from app.api.graphql.types.common import about, described
+from app.packages import diff, findings, validation
+from app.packages.diff import ChangeKind, DiffSection
+from app.packages.schema import contract_schema
+from app.skills import inspection
+
+
+@strawberry.enum(description="Only an error makes a package invalid.")
+class FindingSeverity(Enum):
+    ERROR = "error"
+    WARNING = "warning"
+    ADVICE = "advice"
+
+
+@strawberry.type(description="Something that validation noticed. It never repeats a secret.")
+class Finding(Shown[findings.Finding]):
+    code: str = about("A stable name for this kind of finding, such as `broken-link`.")
+    file: str = about('"." for the package as a whole.')
+    line: int | None
+    message: str
+    remedy: str
+
+    @strawberry.field
+    def severity(self) -> FindingSeverity:
+        return FindingSeverity(self.value.severity)
+
+
+@strawberry.type
+class Validation(Shown[validation.Validation]):
+    valid: bool
+    version: str | None
+
+    @described("For files, the id that they claim. Null if their contract cannot be read.")
+    def skill_id(self) -> strawberry.ID | None:
+        return None if self.value.id is None else strawberry.ID(self.value.id)
+
+    @described("Errors, then warnings, then advice.")
+    def findings(self) -> list[Finding]:
+        return [self.reader.shown(finding) for finding in self.value.findings]
+
+
+@strawberry.type(description="One item of the contract, such as `tools.git` or `runtime.network`.")
+class ItemChange(Shown[diff.ItemChange]):
+    key: str
+    kind: ChangeKind
+    before: JSON | None
+    after: JSON | None
+
+
+@strawberry.type(description="A size or an executable bit is null on the side that lacks the file.")
+class FileChange(Shown[diff.FileChange]):
+    path: str
+    kind: ChangeKind
+    size_before: int | None
+    size_after: int | None
+    executable_before: bool | None
+    executable_after: bool | None
+    binary: bool
+    encoding_only: bool = about("The bytes differ only in encoding or line endings.")
+    patch: str | None = about("A unified diff of the text. Null if no line changed, or none can be shown.")
+    lines_added: int
+    lines_removed: int
+    truncated: bool = about("The patch is cut short, or left out, for its size.")
+
+
+@strawberry.type
+class DiffGroup(Shown[diff.DiffGroup]):
+    section: DiffSection
+
+    @strawberry.field
+    def items(self) -> list[ItemChange]:
+        return [self.reader.shown(item) for item in self.value.items]
+
+    @strawberry.field
+    def files(self) -> list[FileChange]:
+        return [self.reader.shown(file) for file in self.value.files]
+
+
+@strawberry.type
+class SkillDiff(Shown[inspection.SkillDiff]):
+    skill_id: strawberry.ID
+    from_version: str | None = about("Null when there is nothing before, so that everything is added.")
+    to_version: str
+
+    @described("Only the groups that changed.")
+    def groups(self) -> list[DiffGroup]:
+        return [self.reader.shown(group) for group in self.value.groups]
 
 
 @strawberry.type
 class InspectionQueries:
-    pass
+    @described("The current version unless given. `strict` enforces the Agent Skills specification.")
+    async def validate_skill(
+        self, info: Info, id: strawberry.ID, version: str | None = None, strict: bool | None = None
+    ) -> Validation:
+        result = await inspection.validate_skill(info.context.caller, id, version, strict=bool(strict))
+        return info.context.reader.shown(result)
+
+    @described("Stores nothing. With `folder`, the skill's name is checked against that folder name.")
+    async def validate_package(
+        self, info: Info, files: list[PackageFileInput], strict: bool | None = None, folder: str | None = None
+    ) -> Validation:
+        request = parsed(inspection.ValidatePackage, files=files, strict=strict, folder=folder)
+        return info.context.reader.shown(await inspection.validate_package(info.context.caller, request))
+
+    @described("The JSON Schema of `skill.yaml`.")
+    def contract_schema(self) -> JSON:
+        return JSON(contract_schema())
+
+    @described("`to` is the current version unless given, and `from` the one that was current before `to`.")
+    async def skill_diff(
+        self,
+        info: Info,
+        id: strawberry.ID,
+        from_: Annotated[str | None, strawberry.argument(name="from")] = None,
+        to: str | None = None,
+    ) -> SkillDiff:
+        return info.context.reader.shown(await inspection.diff_versions(info.context.caller, id, from_, to))
+
+    @described("A proposal's candidate against its base version.")
+    async def proposal_diff(self, info: Info, id: strawberry.ID) -> SkillDiff:
+        return info.context.reader.shown(await inspection.diff_proposal(info.context.caller, id))

@@ -1,0 +1,97 @@
+"""Validating and comparing packages, for any reader. Nothing here writes."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from app.access.caller import Caller
+from app.errors import Conflict, NotFound, Refusal
+from app.packages.diff import DiffGroup, diff_packages, entries_to_compare
+from app.packages.findings import warning
+from app.packages.manifest import Manifest
+from app.packages.package import Package, PackageFile
+from app.packages.validation import Validation, cause_and_remedy, refused, validate
+from app.requests import Input
+from app.secrets import redact
+from app.skills.composition import resolve_uses
+from app.skills.contents import load_package
+from app.skills.importing import UploadedFile
+from app.skills.queries import need_version
+from projections.nodes import version_id
+from projections.proposals import Proposal
+from projections.skills import SkillVersion
+
+
+class ValidatePackage(Input):
+    files: tuple[UploadedFile, ...]
+    folder: str = ""
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class SkillDiff:
+    skill_id: str
+    from_version: str | None
+    """None when there is nothing before, so that everything is added."""
+    to_version: str
+    groups: list[DiffGroup]
+
+
+async def validate_skill(caller: Caller, id: str, version: str | None = None, *, strict: bool = False) -> Validation:
+    """A published version, by today's rules. Its folder is its id, as export and sync name it."""
+    published = await need_version(caller, caller.view, id, version)
+    package = await load_package(caller.workspace.blobs, published.digest)
+    validation = await asyncio.to_thread(validate, package, id, caller.limits, strict=strict)
+    return await _with_uses(caller, package, replace(validation, id=id, version=published.version))
+
+
+async def validate_package(caller: Caller, request: ValidatePackage) -> Validation:
+    try:
+        package = Package.of((PackageFile(f.path, f.content, f.executable) for f in request.files), caller.limits)
+    except Refusal as refusal:
+        return refused(refusal)
+    validation = await asyncio.to_thread(validate, package, request.folder, caller.limits, strict=request.strict)
+    return await _with_uses(caller, package, validation)
+
+
+async def _with_uses(caller: Caller, package: Package, validation: Validation) -> Validation:
+    """A warning, because import takes a skill before those that it uses."""
+    if not (validation.id and validation.contract and package.contract_file):
+        return validation
+    try:
+        await resolve_uses(caller.view, validation.id, validation.contract)
+    except (Conflict, NotFound) as refusal:
+        cause, remedy = cause_and_remedy(refusal)
+        file, message = package.contract_file.path, f"{redact(cause)} No run can start."
+        return validation.adding([warning("uses-unresolved", file, validation.uses_line, message, remedy)])
+    return validation
+
+
+async def diff_versions(
+    caller: Caller, id: str, from_version: str | None = None, to_version: str | None = None
+) -> SkillDiff:
+    """`to_version` is the current one unless given, and `from_version` the one that was current before it."""
+    new = await need_version(caller, caller.view, id, to_version)
+    earlier = from_version or new.previous_version
+    old = await need_version(caller, caller.view, id, earlier) if earlier else None
+    return SkillDiff(id, earlier, new.version, await _compare(caller, id, old, new.digest))
+
+
+async def diff_proposal(caller: Caller, id: str) -> SkillDiff:
+    proposal = await caller.need(caller.view, Proposal, id)
+    base = await caller.view.get(SkillVersion, version_id(proposal.skill_id, proposal.base_version))
+    groups = await _compare(caller, proposal.skill_id, base, proposal.candidate_digest)
+    return SkillDiff(proposal.skill_id, base.version if base else None, proposal.candidate_version, groups)
+
+
+async def _compare(caller: Caller, id: str, base: SkillVersion | None, digest: str) -> list[DiffGroup]:
+    blobs = caller.workspace.blobs
+
+    async def load(manifest: Manifest, other: Manifest | None) -> Package:
+        entries = entries_to_compare(manifest, other)
+        contents = await blobs.get_many(entry.digest for entry in entries)
+        return Package.restore(PackageFile(entry.path, contents[entry.digest], entry.executable) for entry in entries)
+
+    old = Manifest.decode(await blobs.get(base.digest)) if base else None
+    new = Manifest.decode(await blobs.get(digest))
+    before = await load(old, new) if old else None
+    return await asyncio.to_thread(diff_packages, before, await load(new, old), id, caller.limits)
