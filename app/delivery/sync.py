@@ -237,11 +237,12 @@ class _Pass:
 
     def _remove(self, ids: Sequence[str]) -> None:
         for id in ids:
+            self._lock.pending.setdefault(id, [])
+        self.save()
+        for id in ids:
             try:
                 if not self._dry_run:
                     self._check_untouched(id)
-                    self._lock.pending.setdefault(id, [])
-                    self.save()
                     self._target.remove_all(id, list(self._seen[id]))
                     self._lock.settle(id, None)
                 self._results[id].status, self._results[id].version = "removed", None

@@ -110,8 +110,8 @@ class Target:
         for path in whole:
             with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError), self._parent(path) as (at, name):
                 os.unlink(name, dir_fd=at)
-        for path in sorted({parent for path in whole for parent in _parents(path)}, reverse=True):
-            with suppress(OSError), self._parent(path) as (at, name):
+        for emptied in sorted({parent for path in whole for parent in _parents(path)}, reverse=True):
+            with suppress(OSError), self._parent(emptied) as (at, name):
                 os.rmdir(name, dir_fd=at)
 
     @contextmanager
