@@ -194,7 +194,7 @@ class _Pass:
     def _orders(self, ids: Sequence[str]) -> Iterator[Order]:
         releases = [self._wanted[id] for id in ids]
         for release, manifest in zip(releases, self._library.manifests(releases), strict=True):
-            present, result = self._seen[release.id], self._results[release.id]
+            present = self._seen[release.id]
             try:
                 check_manifest(release, manifest)
                 wanted = [entry for entry in manifest.entries if present.get(entry.path) != entry]
@@ -204,7 +204,7 @@ class _Pass:
                 self._fail(release.id, error)
                 continue
             if self._dry_run:
-                result.status, result.version = "updated" if present else "added", release.version
+                self._installed(release)
             else:
                 yield order
 
@@ -233,7 +233,7 @@ class _Pass:
                 self._fail(id, error)
                 continue
             self._lock.settle(id, goal)
-            self._results[id].status, self._results[id].version = "updated" if present else "added", goal.version
+            self._installed(order.release)
 
     def _remove(self, ids: Sequence[str]) -> None:
         for id in ids:
@@ -256,6 +256,11 @@ class _Pass:
         for path in sorted({*seen, *now}):
             if now.get(path) != seen.get(path) and not (path in now and now[path] == coming.get(path)):
                 raise Conflict(f"{quoted(path)} is not as sync left it, so the folder is kept. Move that file away.")
+
+    def _installed(self, release: Release) -> None:
+        result = self._results[release.id]
+        result.status = "updated" if result.version and self._seen[release.id] else "added"
+        result.version = release.version
 
     def _fail(self, id: str, error: Refusal | OSError) -> None:
         self._results[id].status, self._results[id].error = "failed", explained(error)
