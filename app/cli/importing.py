@@ -13,6 +13,7 @@ from app.cli.options import AsJson, batches
 from app.cli.output import counted, note, print_json, progress, say
 from app.errors import InvalidInput, LimitExceeded, Refusal
 from app.packages.sources import Found, scan
+from app.packages.sources.scanning import KEPT_AS_SUPPORTING
 from app.packages.sources.web import is_web_url, without_secrets
 from app.settings import Settings
 
@@ -97,7 +98,6 @@ def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> It
                 "status": answer["status"].lower(),
                 "warnings": [*found.warnings, *answer["warnings"]],
                 "error": answer["error"] and answer["error"]["message"],
-                "supporting": list(found.supporting),
             }
 
 
@@ -153,7 +153,7 @@ def _print_report(results: list[Data], in_full: bool) -> None:
                 say(f"           {warning}", "yellow")
     statuses = Counter(result["status"] for result in results)
     summary = f"{counted(len(results), 'skill')}: " + ", ".join(f"{n:,} {status}" for status, n in statuses.items())
-    if kept := sum(len(result["supporting"]) for result in results):
+    if kept := sum(text.endswith(KEPT_AS_SUPPORTING) for result in results for text in result["warnings"]):
         summary += f". {kept:,} more SKILL.md kept as supporting files, which --include-supporting imports as skills"
     say(summary + ".")
     if with_unshown:

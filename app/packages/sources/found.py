@@ -23,8 +23,6 @@ class Found:
     package: Package | None = None
     error: Refusal | None = None
     warnings: tuple[str, ...] = ()
-    supporting: tuple[str, ...] = ()
-    """Its folders whose SKILL.md is kept as a file of this skill and is no skill itself."""
 
 
 def printable(path: str) -> str:

@@ -15,6 +15,8 @@ from app.packages.sources.git import Origin, WorkTree, WorkTrees
 from app.packages.sources.reading import SkillReader
 from app.packages.sources.tree import Kind, Node, Tree, is_ignored, joined, reason_of
 
+KEPT_AS_SUPPORTING = "is kept as a supporting file. --include-supporting imports it as a skill too."
+
 
 @dataclass(frozen=True)
 class Place:
@@ -46,9 +48,9 @@ def scan_place(place: Place, limits: Limits, source: str | None, include_support
     general = (*skipped, *catalogue.warnings)
     supporting = {} if place.root_only else _by_parent(discovery.supporting, {skill.relative for skill in skills})
     for skill, (found, claimed_id) in zip(skills, claims, strict=True):
-        kept = tuple(supporting.get(skill.relative, ()))
-        warnings = (*general, *map(_supporting_warning, kept))
-        found = replace(found, twins=catalogue.twins(found, claimed_id), warnings=warnings, supporting=kept)
+        kept = supporting.get(skill.relative, ())
+        warnings = (*general, *(f"The SKILL.md in {quoted(folder)} {KEPT_AS_SUPPORTING}" for folder in kept))
+        found = replace(found, twins=catalogue.twins(found, claimed_id), warnings=warnings)
         general = ()
         yield found if found.error else _with_package(found, SkillReader(place.tree, skill.node, limits))
 
@@ -62,13 +64,6 @@ def _by_parent(supporting: list[str], skills: set[str]) -> dict[str, list[str]]:
             parent = parent.rpartition("/")[0]
         found[parent].append(printable(folder.removeprefix(parent).lstrip("/")))
     return found
-
-
-def _supporting_warning(folder: str) -> str:
-    return (
-        f"The SKILL.md in {quoted(folder)} is kept as a supporting file. "
-        "--include-supporting imports it as a skill too."
-    )
 
 
 def _with_package(found: Found, reader: SkillReader) -> Found:
