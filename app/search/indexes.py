@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from app.search.index import Index, Source
@@ -12,6 +13,12 @@ from app.store.store import Workspace
 T = TypeVar("T")
 
 _STATUS_PATIENCE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Progress:
+    indexed_position: int
+    keyword_only_reason: str | None
 
 
 class Indexes:
@@ -36,11 +43,11 @@ class Indexes:
             self._started[key] = Index(source, workspace, self.model)
         return self._started[key]
 
-    async def indexed_position(self, workspace: Workspace) -> int:
+    async def progress(self, workspace: Workspace) -> Progress:
         """Starts every index of the workspace, since clients poll this until it reaches the head."""
         indexes = [self.of(source, workspace) for source in self._sources]
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_STATUS_PATIENCE_SECONDS):
                 for index in indexes:
                     await index.catch_up()
-        return min(index.indexed_position for index in indexes)
+        return Progress(min(index.indexed_position for index in indexes), self.model.keyword_only_reason)

@@ -48,19 +48,25 @@ class Model:
 
     async def embed_query(self, text: str) -> Floats | None:
         """None without a model that reads the text's script. A long text gets the mean of its passages."""
-        if self.encoder is None:
+        encoder = self.encoder
+        passages = [passage for passage in passages_of(text, _QUERY_PASSAGES) if encoder and encoder.reads(passage)]
+        if not passages:
             return None
-        return await asyncio.get_running_loop().run_in_executor(self._queries, _query_vector, self.encoder, text)
+        mean = np.average(await self._embed(self._queries, passages), axis=0, weights=list(map(len, passages)))
+        return np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
 
     async def embed_backlog(self, texts: Sequence[str]) -> list[Floats]:
-        encoder, loop = await self.loaded(), asyncio.get_running_loop()
-        return await asyncio.gather(*(loop.run_in_executor(self._backlog, encoder.encode, text) for text in texts))
+        return await self._embed(self._backlog, texts)
 
     def close(self) -> None:
         if self._loading:
             self._loading.cancel()
         for pool in (self._queries, self._backlog):
             pool.shutdown(wait=False, cancel_futures=True)
+
+    async def _embed(self, pool: ThreadPoolExecutor, texts: Sequence[str]) -> list[Floats]:
+        encoder, loop = await self.loaded(), asyncio.get_running_loop()
+        return await asyncio.gather(*(loop.run_in_executor(pool, encoder.encode, text) for text in texts))
 
     async def _load(self) -> Encoder:
         loop = asyncio.get_running_loop()
@@ -96,11 +102,3 @@ class Model:
             return await asyncio.wrap_future(files)
         finally:
             self._is_downloading = False
-
-
-def _query_vector(encoder: Encoder, text: str) -> Floats | None:
-    passages = [passage for passage in passages_of(text, _QUERY_PASSAGES) if encoder.reads(passage)]
-    if not passages:
-        return None
-    total = np.sum([encoder.encode(passage) * len(passage) for passage in passages], axis=0)
-    return np.asarray(total / (np.linalg.norm(total) or 1), np.float32)

@@ -24,6 +24,7 @@ DEFAULT_MATCHES = 10
 
 _TASK_CHARACTERS = 20_000
 _WORDS_IN_A_REASON = 5
+_MEANING_WEIGHTS = {HEADER: 2, BODY: 1}
 # Cosine similarities: enough by itself, and enough beside a word of the header.
 _CLOSE, _NEAR = 0.35, 0.2
 _MOST_OF_THE_TASK = 0.5
@@ -104,9 +105,9 @@ def _ranked(corpus: Corpus[Indexed], task: str, meaning: Floats | None, allowed:
     weights = {term: 1 + math.log(count) for term, count in terms_of(task).items()}
     header, whole = (corpus.keywords[field].scores(weights, slots) for field in (HEADER, WHOLE))
     similarities = [
-        corpus.vectors[field].similarities(meaning, slots) for field in (HEADER, BODY) if meaning is not None
+        corpus.vectors[field].similarities(meaning, slots) for field in _MEANING_WEIGHTS if meaning is not None
     ]
-    scores = fused([header, whole], similarities)
+    scores = fused([header, whole], similarities, list(_MEANING_WEIGHTS.values()))
     similarity = np.fmax.reduce(similarities) if similarities else np.full(len(slots), np.nan)
 
     # A fused score is relative, and something always comes first. These tests are absolute.

@@ -86,7 +86,8 @@ def test_the_reason_names_the_words_as_the_task_has_them(library):
 
 def test_the_ends_of_long_tasks_and_skills_count(library):
     filler = "Follow each step with care, and write down what happened.\n\n" * 40
-    library.operator.add_skill("misc", filler + "Brew espresso: grind the coffee beans finely.", description="Chores.")
+    coffee = "Brew espresso: grind the coffee beans finely, and steam the milk. "
+    library.operator.add_skill("misc", filler + coffee * 10, description="Chores.")
     indexed(library.reader)
 
     assert found(library.reader, "prepare a cappuccino or latte") == ["misc"]

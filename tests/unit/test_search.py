@@ -57,4 +57,4 @@ def test_an_item_that_is_not_embedded_yet_keeps_its_lead_by_keywords():
     keywords = np.array([9, 3, 0, 0], np.float32)
     similarities = np.array([np.nan, 0.5, 0.3, 0.1], np.float32)
 
-    assert fused([keywords], [similarities]).argmax() == 0
+    assert fused([keywords], [similarities], [1]).argmax() == 0

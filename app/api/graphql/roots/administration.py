@@ -1,5 +1,6 @@
 """Status, tokens, workspaces, and the checks on the log."""
 
+import asyncio
 from datetime import datetime
 
 import strawberry
@@ -10,6 +11,7 @@ from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.reading import Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import about, described, idempotency_key, optional
+from app.search.indexes import Progress
 from app.store import audit
 from projections import access
 from projections.events import Role
@@ -18,15 +20,21 @@ from projections.events import Role
 @strawberry.type
 class Status:
     position: Long = about("The position of the workspace's newest event.")
+    progress: strawberry.Private[asyncio.Task[Progress] | None] = None
 
     @described("Search has indexed the log up to here, embeddings included. Asking for it starts the indexing.")
     async def indexed_position(self, info: Info) -> Long:
-        indexed = await info.context.service.indexes.indexed_position(info.context.caller.workspace)
-        return Long(min(indexed, self.position))
+        return Long(min((await self._progress(info)).indexed_position, self.position))
 
-    @described("Why this node searches by keywords only. Null if its embedding model works, or has not been needed.")
-    def keyword_only_reason(self, info: Info) -> str | None:
-        return info.context.service.indexes.model.keyword_only_reason
+    @described("Why this node searches by keywords only, if it does.")
+    async def keyword_only_reason(self, info: Info) -> str | None:
+        return (await self._progress(info)).keyword_only_reason
+
+    def _progress(self, info: Info) -> asyncio.Task[Progress]:
+        """Read once, so that the two fields agree."""
+        if self.progress is None:
+            self.progress = asyncio.create_task(info.context.service.indexes.progress(info.context.caller.workspace))
+        return self.progress
 
 
 @strawberry.type(description="The holder of the token that was sent.")
