@@ -64,7 +64,9 @@ async def _serve(
         credentials = await _credentials(service, _url_of(listener))
         credentials.write(settings.data_dir)
         server = _Server(service, partial(ready, credentials))
+        housekeeping = asyncio.create_task(service.keep_house())
         await server.serve([listener])
+        housekeeping.cancel()
         await server.ready_finished()
 
 

@@ -1,12 +1,15 @@
 """Wires the store, the settings and the areas together. Interfaces start here."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 from app.access.caller import Caller
 from app.access.tokens import authenticate
+from app.executions.abandonment import abandon_silent_runs
 from app.search.indexes import Indexes
 from app.settings import Settings
 from app.skills.contents import files_of
@@ -40,6 +43,7 @@ class Service:
             actor=Actor(name=token.name, role=token.role, token=token.id),
             projects=token.projects,
             limits=self.settings,
+            indexes=self.indexes,
             source=source,
         )
 
@@ -49,6 +53,7 @@ class Service:
             workspace=self.store.workspace(workspace),
             actor=Actor(name="system", role=Role.ADMIN),
             limits=self.settings,
+            indexes=self.indexes,
             source="system",
         )
 
@@ -61,3 +66,14 @@ class Service:
             log.warning("Workspace %s has a log but no projections. Rebuilding them.", name)
             for problem in (await self.audit(self.system(name), repair=True)).problems:
                 log.error("%s", problem)
+
+    async def keep_house(self) -> None:
+        """Runs for as long as the server does."""
+        silence = timedelta(seconds=self.settings.abandon_after_seconds)
+        while True:
+            await asyncio.sleep(min(60, silence.total_seconds() / 2))
+            try:
+                for name in await self.store.workspace_names():
+                    await abandon_silent_runs(self.system(name), silence)
+            except Exception as error:
+                log.warning("Could not close silent runs, and will try again: %r", error)

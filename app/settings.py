@@ -20,6 +20,8 @@ class Settings(Limits):
     mongo_url: str | None = None
     mongo_database: str | None = None
     mongod: Path | None = None
+    # A run that has reported nothing for this long is closed as abandoned.
+    abandon_after_seconds: float = Field(default=6 * 3600, gt=0, le=10**9)
     # A name on the Hugging Face hub, a folder, or "none".
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     # Web pages on other origins that may call the API, separated by commas.

@@ -60,6 +60,9 @@ class Fact(Value):
     schema_version: ClassVar[int] = 1
     # Fields that the API leaves out of an event's data.
     hidden: ClassVar[frozenset[str]] = frozenset()
+    # With this event, the store destroys the content of its subject's earlier ones. Its fold must leave
+    # the documents as they would be had that content never been there.
+    erases_subject: ClassVar[bool] = False
 
     skill: str | None = None
     # Who may see the event: callers with access to `project`, and of the agents only `owner`.

@@ -6,8 +6,16 @@ from typing import Any
 
 from projections.documents import Change, Document, compound_id, create, ensure, record
 from projections.events import Event
-from projections.executions import ExecutionStarted, HintOffered
-from projections.knowledge import KnowledgeJudged, KnowledgeProposed, KnowledgeRestated, KnowledgeUsed
+from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered
+from projections.knowledge import (
+    KnowledgeJudged,
+    KnowledgeOutcome,
+    KnowledgeProposed,
+    KnowledgeRestated,
+    KnowledgeUsed,
+    ReuseEffect,
+    ReuseFact,
+)
 from projections.nodes import NodeKind, capability_id, version_id
 from projections.proposals import SkillApplied, SkillProposed, SkillRejected
 from projections.skills import SkillPublished
@@ -26,6 +34,9 @@ class Relation(StrEnum):
     RUN_BY = "run_by"
     WAS_OFFERED = "was_offered"
     USED = "used"
+    SUPPORTS = "supports"
+    CONTRADICTS = "contradicts"
+    ATTACHED = "attached"
     ABOUT = "about"
     LEARNED_FROM = "learned_from"
     REMEMBERED_BY = "remembered_by"
@@ -57,9 +68,11 @@ def edge_id(source: str, relation: Relation, target: str) -> str:
 def project(event: Event) -> Iterator[Change[Any]]:
     # The same person may judge one item many times. Every other link is made once.
     change = ensure if isinstance(event.fact, KnowledgeJudged) else create
+    # So that counts of edges keep to the projects that the caller may see. A run never leaves its project.
+    project = event.fact.project if isinstance(event.fact, ExecutionFact | ReuseFact) else None
     for source, relation, target in _links(event):
         id = edge_id(source, relation, target)
-        yield change(Edge(id=id, source=source, relation=relation, target=target))
+        yield change(Edge(id=id, source=source, relation=relation, target=target, project=project))
 
 
 def _links(event: Event) -> Iterator[Link]:
@@ -79,6 +92,14 @@ def _links(event: Event) -> Iterator[Link]:
             yield subject, Relation.WAS_OFFERED, NodeKind.KNOWLEDGE.key(fact.knowledge)
         case KnowledgeUsed():
             yield fact.cause(), Relation.USED, subject
+        case KnowledgeOutcome() if fact.effect is not ReuseEffect.NO_EFFECT:
+            yield (
+                fact.cause(),
+                Relation.SUPPORTS if fact.effect is ReuseEffect.HELPED else Relation.CONTRADICTS,
+                subject,
+            )
+        case ExecutionFinished():
+            yield from ((subject, Relation.ATTACHED, evidence) for evidence in fact.evidence())
         case KnowledgeProposed():
             yield subject, Relation.REMEMBERED_BY, actor
             yield from ((subject, Relation.LEARNED_FROM, run) for run in fact.evidence())

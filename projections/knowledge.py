@@ -21,6 +21,12 @@ class KnowledgeState(StrEnum):
     SUPERSEDED = "superseded"
 
 
+class ReuseEffect(StrEnum):
+    HELPED = "helped"
+    NO_EFFECT = "no_effect"
+    CONTRADICTED = "contradicted"
+
+
 class KnowledgeFact(Fact):
     knowledge: str
 
@@ -85,16 +91,37 @@ class KnowledgeInvalidated(KnowledgeJudged):
     state = KnowledgeState.INVALIDATED
 
 
-class KnowledgeUsed(KnowledgeFact):
-    type = "knowledge.used"
-
+class ReuseFact(KnowledgeFact):
     execution: str
+
+    def cause(self) -> str:
+        return NodeKind.EXECUTION.key(self.execution)
+
+
+class KnowledgeUsed(ReuseFact):
+    type = "knowledge.used"
 
     def summary(self) -> str:
         return "Knowledge was reused"
 
-    def cause(self) -> str:
-        return NodeKind.EXECUTION.key(self.execution)
+
+class KnowledgeOutcome(ReuseFact):
+    type = "hint.outcome"
+
+    effect: ReuseEffect
+
+    def summary(self) -> str:
+        return f"A run reported a hint's effect: {self.effect.replace('_', ' ')}"
+
+
+class KnowledgeErased(KnowledgeFact):
+    type = "knowledge.erased"
+    erases_subject = True
+
+    reason: str
+
+    def summary(self) -> str:
+        return f"The content of an item of knowledge was erased: {excerpt(self.reason)}"
 
 
 @record
@@ -117,6 +144,9 @@ class Knowledge(Document):
     created_at: datetime
     updated_at: datetime
     last_used_at: datetime | None = None
+    erased: bool = False
+    # The `KnownStatement`s that lead here.
+    statement_ids: tuple[str, ...] = ()
 
     @property
     def confidence(self) -> float:
@@ -150,6 +180,7 @@ def _proposed(fact: KnowledgeProposed, event: Event) -> Knowledge:
         owner=fact.owner,
         content=fact.content.text if fact.content else "",
         context=fact.content.context if fact.content else {},
+        statement_ids=(fact.content.fingerprint,) if fact.content else (),
         skill_id=fact.skill,
         capability=fact.capability,
         source_count=len(fact.executions),
@@ -174,4 +205,12 @@ def _advanced(item: Knowledge, event: Event) -> Knowledge:
             return replace(item, state=fact.state, state_reason=reason, updated_at=event.recorded_at)
         case KnowledgeUsed():
             return replace(item, usage_count=item.usage_count + 1, last_used_at=event.recorded_at)
+        case KnowledgeOutcome():
+            return replace(
+                item,
+                support_count=item.support_count + (fact.effect is ReuseEffect.HELPED),
+                contradiction_count=item.contradiction_count + (fact.effect is ReuseEffect.CONTRADICTED),
+            )
+        case KnowledgeErased():
+            return replace(item, erased=True, content="", context={}, state_reason=None, statement_ids=())
     return item

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from projections import executions
 from projections.documents import Change, Document, compound_id, record, upsert
 from projections.events import Event
-from projections.executions import (
-    ExecutionAbandoned,
-    ExecutionCompleted,
-    ExecutionFailed,
-    ExecutionFinished,
-    ExecutionResult,
-)
+from projections.executions import ExecutionResult, MeasuredFact, Measures
 
 # The events that `project` reads.
-TALLIED = (ExecutionCompleted.type, ExecutionFailed.type, ExecutionAbandoned.type)
+TALLIED = (
+    executions.ExecutionCompleted.type,
+    executions.ExecutionFailed.type,
+    executions.ExecutionAbandoned.type,
+    executions.ExecutionSupplemented.type,
+    executions.ExecutionAssessed.type,
+)
 
 
 @record
@@ -37,7 +38,7 @@ class Tally(Document):
 
 def project(event: Event) -> Iterator[Change[Any]]:
     fact = event.fact
-    if isinstance(fact, ExecutionFinished):
+    if isinstance(fact, MeasuredFact):
         empty = Tally(
             id=compound_id(fact.skill, fact.version, fact.capability, fact.project),
             project=fact.project,
@@ -45,15 +46,17 @@ def project(event: Event) -> Iterator[Change[Any]]:
             version=fact.version,
             capability=fact.capability,
         )
-        yield upsert(empty, lambda tally: _counted(tally, fact))
+        yield upsert(empty, lambda tally: _counted(_counted(tally, fact.previous, -1), fact.measures, +1))
 
 
-def _counted(tally: Tally, run: ExecutionFinished) -> Tally:
+def _counted(tally: Tally, run: Measures | None, sign: int) -> Tally:
+    if run is None:
+        return tally
     return replace(
         tally,
-        executions=tally.executions + 1,
-        succeeded=tally.succeeded + (run.result is ExecutionResult.SUCCEEDED),
-        failed=tally.failed + (run.result is ExecutionResult.FAILED),
-        steps=tally.steps + run.step_count,
-        tool_errors=tally.tool_errors + run.error_count,
+        executions=tally.executions + sign,
+        succeeded=tally.succeeded + sign * (run.verdict is ExecutionResult.SUCCEEDED),
+        failed=tally.failed + sign * (run.verdict is ExecutionResult.FAILED),
+        steps=tally.steps + sign * run.steps,
+        tool_errors=tally.tool_errors + sign * run.tool_errors,
     )

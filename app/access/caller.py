@@ -7,6 +7,7 @@ from datetime import datetime
 from app.errors import Forbidden, InvalidInput, NotFound
 from app.limits import Limits
 from app.requests import Request
+from app.search.indexes import Indexes
 from app.store.log import Audience
 from app.store.overlay import Overlay
 from app.store.store import Workspace
@@ -24,6 +25,7 @@ class Caller:
     # None is every project.
     projects: tuple[str, ...] | None = None
     limits: Limits
+    indexes: Indexes
     # The interface, as the log records it.
     source: str
 

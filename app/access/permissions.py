@@ -93,6 +93,11 @@ class Policy(Rules):
     """The default denies nothing."""
 
     agents: dict[Name, Rules] = Field(default_factory=dict)
+    # Projects whose runs are recorded without their words. `*` also covers runs with no project.
+    metadata_only: Patterns = ()
+
+    def keeps_only_metadata(self, project: str | None) -> bool:
+        return any(fnmatchcase(project or "", pattern) for pattern in self.metadata_only)
 
     def rules_for(self, agent: str) -> Rules:
         """Each key that is set for the agent replaces the workspace's."""

@@ -42,6 +42,21 @@ def create_workspace(name: str, as_json: AsJson = False) -> None:
         say(secret)
 
 
+@commands.command()
+def erase(
+    id: Annotated[str, typer.Argument(help="A run (run_…) or an item of knowledge (mem_…).")],
+    reason: Annotated[str, typer.Option(help="Why. It stays in the log, so do not repeat the secret.")],
+    as_json: AsJson = False,
+) -> None:
+    """Destroy one run's or one item's content, for good. Its counts stay, and the erasure is logged."""
+    query = "mutation($kind: NodeKind!, $id: ID!, $reason: String!) { erase(kind: $kind, id: $id, reason: $reason) }"
+    connect().send(query, kind="EXECUTION" if id.startswith("run_") else "KNOWLEDGE", id=id, reason=reason)
+    if as_json:
+        print_json({"erased": id})
+    else:
+        say(f"The content of {id} is erased. If it held a secret, replace that secret too.")
+
+
 def _audit(data_dir: Path | None, *, repair: bool) -> list[Data]:
     settings = Settings.load(data_dir=data_dir)
     with progress() as bar:

@@ -12,6 +12,7 @@ from app.cli import (
     checking,
     delivery,
     diffing,
+    executions,
     importing,
     ingest,
     lifecycle,
@@ -50,12 +51,14 @@ def _root(
 skill = group("Import, read and change skills.")
 for module in (importing, skills, search, diffing, checking, delivery, proposals, lifecycle):
     skill.add_typer(module.commands)
+skill.add_typer(executions.skill_commands)
 skill.add_typer(policy.skill_commands)
 
 cli.add_typer(serve.commands)
 cli.add_typer(ingest.commands)
 cli.add_typer(timeline.commands)
 cli.add_typer(skill, name="skill")
+cli.add_typer(executions.commands, name="execution")
 cli.add_typer(policy.commands, name="policy")
 cli.add_typer(tokens.commands, name="token")
 cli.add_typer(admin.commands, name="admin")

@@ -9,7 +9,6 @@ from app.cli.client import Data
 from app.cli.options import AsJson, At, Limit, SkillId, connect, found, zoned
 from app.cli.output import counted, local_time, percent, print_fields, print_json, print_table, say
 from app.cli.timeline import past_events, print_event
-from projections.executions import ExecutionResult
 from projections.knowledge import KnowledgeState
 
 commands = typer.Typer()
@@ -30,10 +29,6 @@ _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
   proposedKnowledge: knowledge(first: 0, state: PROPOSED) { totalCount }
   proposals(first: 0) { totalCount }
   openProposals: proposals(first: 10, state: OPEN) { totalCount nodes { id candidateVersion problem } } } }"""
-_EXECUTIONS = """query($id: ID!, $filter: ExecutionFilter, $first: Int, $after: String) { skill(id: $id) {
-  executions(filter: $filter, first: $first, after: $after) {
-    nodes { id version capability agent project result stepCount toolErrorCount startedAt finishedAt task error }
-    pageInfo { hasNextPage endCursor } } } }"""
 _MEMORY = """query($id: ID!, $at: DateTime, $state: KnowledgeState, $first: Int, $after: String) {
   skill(id: $id, asOf: $at) { knowledge(state: $state, first: $first, after: $after) {
     nodes { id content context capability project state confidence usageCount sourceCount createdAt }
@@ -100,36 +95,6 @@ def history(
         return
     for event in events:
         print_event(event)
-
-
-@commands.command()
-def executions(
-    id: SkillId,
-    version: str | None = None,
-    capability: str | None = None,
-    result: Annotated[ExecutionResult | None, typer.Option(case_sensitive=False)] = None,
-    limit: Limit = None,
-    as_json: AsJson = False,
-) -> None:
-    """List a skill's runs, newest first."""
-    only = {"version": version, "capability": capability, "result": result and result.name}
-    runs = found(connect().nodes(_EXECUTIONS, ["skill", "executions"], limit, id=id, filter=only), "skill", id)
-    if as_json:
-        print_json({"executions": runs})
-        return
-    rows = (
-        (
-            r["id"],
-            local_time(r["startedAt"]),
-            r["version"],
-            _result(r),
-            r["stepCount"],
-            r["toolErrorCount"],
-            r["task"],
-        )
-        for r in runs
-    )
-    print_table(("ID", "STARTED", "VERSION", "RESULT", "STEPS", "ERRORS", "TASK"), rows, "No runs.")
 
 
 @commands.command()

@@ -11,7 +11,8 @@ from app.evolution import rules
 from app.jsonvalues import check_value
 from app.packages.description import describe
 from app.packages.editing import FileEdit, edited, with_version
-from app.requests import Input, Request, Text, new_id
+from app.redaction import Statement
+from app.requests import Input, Request, new_id
 from app.skills.contents import load_package, release_of, store_packages
 from app.skills.queries import need_version
 from app.skills.versions import bumped
@@ -35,8 +36,8 @@ class Propose(Request):
     skill_id: str
     base_version: str | None = None
     bump: Bump = Bump.MINOR
-    problem: Text
-    expected_effect: Text
+    problem: Statement
+    expected_effect: Statement
     edits: Annotated[tuple[Edit, ...], Field(min_length=1)]
     execution_ids: tuple[str, ...] = ()
     knowledge_ids: tuple[str, ...] = ()
@@ -44,12 +45,12 @@ class Propose(Request):
 
 class ApplyProposal(Request):
     id: str
-    override_reason: Text | None = None
+    override_reason: Statement | None = None
 
 
 class RejectProposal(Request):
     id: str
-    reason: Text
+    reason: Statement
 
 
 async def propose(caller: Caller, request: Propose) -> Proposal:

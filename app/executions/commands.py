@@ -1,158 +1,167 @@
-"""Reporting runs: live (start, steps, finish) or whole."""
+"""Reporting a run as it happens: start, steps, finish. And assessing it afterwards."""
 
-import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from app.access.caller import Caller
 from app.access.policy import policy_in
-from app.errors import Refusal
-from app.executions import rules
+from app.executions import endings, rules
+from app.executions.recording import Recording
 from app.executions.requests import (
-    Closing,
+    AssessExecution,
     FinishExecution,
     Opening,
     RecordExecution,
     RecordSteps,
+    ReportedStep,
     StartExecution,
 )
-from app.executions.steps import Chunk, prepare_steps
-from app.knowledge.recall import Situation, recall
-from app.requests import derived_id, new_id
-from app.skills.preflight import approved_for, preflight
+from app.executions.steps import Chunk, chunks_of, in_blobs, need_blobs
+from app.jsonvalues import check_value
+from app.knowledge.recall import DEFAULT_COUNT, DEFAULT_TOKEN_BUDGET, Situation, recall
+from app.requests import Request, derived_id, new_id
+from app.secrets import redact
+from app.store.conditions import Between
 from app.store.overlay import Overlay
-from app.store.writer import Decision
-from projections.events import Fact, Role
-from projections.executions import Execution
+from app.store.view import Selection
+from app.store.writer import Decide, Decision
+from projections.events import Role
+from projections.executions import Execution, Hint, MemoryRead
 from projections.knowledge import Knowledge
 
-_DUPLICATE = " duplicate"
-
-
-@dataclass(frozen=True)
-class Recorded:
-    id: str | None = None
-    # A run with this external id was there already.
-    duplicate: bool = False
-    error: Refusal | None = None
+_JOIN_WITHIN = timedelta(minutes=10)
 
 
 async def start_execution(caller: Caller, request: StartExecution) -> Execution:
     caller.require(Role.AGENT, "report runs")
     request.check_opening(caller.limits)
-    project = await _project_of(caller, request)
-    id = _id_for(request, project)
-    hints = await recall(caller.view, _situation(request, project))
+    project = await project_of(caller, request)
+    id = id_for(caller, request)
+    hints = await recall(caller, _situation(request, project))
 
     async def decide(state: Overlay) -> Decision:
         if request.external_id and await state.get(Execution, id):
             return Decision([], id)
-        run, started = await _start(caller, state, id, request, project, enforce=not request.observed)
-        items = await state.get_many(Knowledge, [hint.knowledge_id for hint in hints])
-        return Decision([started, *rules.offer(run, hints, items)], id)
+        observed = request.observed
+        recording = await Recording.start(caller, state, id, request, project, enforce=not observed, observed=observed)
+        await recording.offer(hints)
+        return recording.decision()
 
     reads = [(Knowledge, hint.knowledge_id) for hint in hints]
     return await caller.need(caller.view, Execution, await caller.commit(request, decide, reads))
 
 
+async def join_or_start(caller: Caller, request: StartExecution) -> Execution:
+    """For MCP: if a hook has just started this agent's run of this skill, that is the run."""
+    caller.require(Role.AGENT, "report runs")
+    where = {
+        "skill_id": request.skill_id,
+        "version": request.version,
+        "project": request.project,
+        "agent": caller.actor.name,
+        "observed": True,
+        "result": [None],
+        "recorded_at": Between(low=datetime.now(UTC) - _JOIN_WITHIN),
+    }
+    begun = (await caller.view.page(Selection(Execution, where), 1)).items
+    return begun[0] if begun else await start_execution(caller, request)
+
+
 async def record_steps(caller: Caller, request: RecordSteps) -> Execution:
     caller.require(Role.AGENT, "report runs")
-    chunks = await prepare_steps(caller.workspace.blobs, request.steps, caller.limits)
+    chunks = await _chunks_for(caller, request, request.execution_id, request.steps)
 
     async def decide(state: Overlay) -> Decision:
-        run = rules.resume(await caller.need(state, Execution, request.execution_id), caller.actor)
-        return Decision((await _progress(caller, state, run, chunks))[1], run.id)
+        recording = await Recording.of_open(caller, state, request.execution_id)
+        await recording.progress(chunks)
+        return recording.decision()
 
-    id = await caller.commit(request, decide, [(Execution, request.execution_id)])
-    return await caller.need(caller.view, Execution, id)
+    return await _change(caller, request, request.execution_id, decide)
 
 
 async def finish_execution(caller: Caller, request: FinishExecution) -> Execution:
     caller.require(Role.AGENT, "report runs")
     request.check_closing(caller.limits)
+    chunks = await _chunks_for(caller, request, request.execution_id, request.steps)
 
     async def decide(state: Overlay) -> Decision:
-        run = rules.resume(await caller.need(state, Execution, request.execution_id), caller.actor)
-        return Decision(await _finish(caller, state, run, request), run.id)
+        recording = await Recording.of_open(caller, state, request.execution_id)
+        endings.check_times(recording.run.started_at, request)
+        await recording.progress(chunks)
+        await recording.finish(request)
+        return recording.decision()
 
-    id = await caller.commit(request, decide, [(Execution, request.execution_id)])
-    return await caller.need(caller.view, Execution, id)
-
-
-async def record_execution(caller: Caller, request: RecordExecution) -> Execution:
-    id, _ = await _record(caller, request)
-    return await caller.need(caller.view, Execution, id)
+    return await _change(caller, request, request.execution_id, decide)
 
 
-async def record_executions(caller: Caller, requests: Sequence[RecordExecution | Refusal]) -> list[Recorded]:
-    """Each run is stored or refused by itself. One that could not be parsed comes in as its refusal."""
-    caller.require(Role.AGENT, "report runs")
-    caller.limits.check("max_batch_size", len(requests), "The number of runs in one request")
-
-    async def record(request: RecordExecution | Refusal) -> Recorded:
-        try:
-            return (
-                Recorded(error=request) if isinstance(request, Refusal) else Recorded(*await _record(caller, request))
-            )
-        except Refusal as refusal:
-            return Recorded(error=refusal)
-
-    return await asyncio.gather(*map(record, requests))
-
-
-async def _record(caller: Caller, request: RecordExecution) -> tuple[str, bool]:
-    caller.require(Role.AGENT, "report runs")
-    request.check_opening(caller.limits)
-    request.check_closing(caller.limits)
-    project = await _project_of(caller, request)
-    id = _id_for(request, project)
-    chunks = await prepare_steps(caller.workspace.blobs, request.steps, caller.limits)
+async def assess_execution(caller: Caller, request: AssessExecution) -> Execution:
+    caller.require(Role.AGENT, "assess runs")
+    check_value(request.reason, "`reason`", caller.limits)
 
     async def decide(state: Overlay) -> Decision:
-        if request.external_id and await state.get(Execution, id):
-            return Decision([], id + _DUPLICATE)
-        run, started = await _start(caller, state, id, request, project, enforce=False)
-        run, progressed = await _progress(caller, state, run, chunks)
-        return Decision([started, *progressed, *await _finish(caller, state, run, request)], id)
+        run = await caller.need(state, Execution, request.id)
+        return Decision([endings.assess(run, caller.actor, request.verdict, request.reason)], run.id)
 
-    result = await caller.commit(request, decide, [(Execution, id)] if request.external_id else [])
-    return result.removesuffix(_DUPLICATE), result.endswith(_DUPLICATE)
+    return await _change(caller, request, request.id, decide)
 
 
-async def _start(
-    caller: Caller, state: Overlay, id: str, opening: Opening, project: str | None, *, enforce: bool
-) -> tuple[rules.Running, Fact]:
-    parent = None if opening.parent_id is None else await caller.need(state, Execution, opening.parent_id)
-    checked = await preflight(caller, state, opening, caller.actor.name, parent.uses if parent else None)
-    if enforce and not checked.ok:
-        raise checked.refusal()
-    return rules.start(id, caller.actor.name, opening, checked, project)
+async def look_up(
+    caller: Caller, execution_id: str, task: str, first: int = DEFAULT_COUNT, token_budget: int = DEFAULT_TOKEN_BUDGET
+) -> list[Hint]:
+    """Recall inside a run, in that run's context. The run keeps what it read."""
+    caller.require(Role.AGENT, "report runs")
+    run = await caller.need(caller.view, Execution, execution_id)
+    situation = Situation(
+        task=redact(task),
+        skill_id=run.skill_id,
+        capability=run.capability,
+        context=run.context or {},
+        project=run.project,
+    )
+    hints = await recall(caller, situation, first, token_budget)
+
+    async def decide(state: Overlay) -> Decision:
+        recording = await Recording.of_open(caller, state, run.id)
+        await recording.offer(hints, MemoryRead)
+        return recording.decision()
+
+    await caller.commit(Request(), decide)
+    return hints
 
 
-async def _progress(
-    caller: Caller, state: Overlay, run: rules.Running, chunks: Sequence[Chunk]
-) -> tuple[rules.Running, list[Fact]]:
-    policy = (await policy_in(state)).rules_for(run.agent)
-    return rules.progress(run, chunks, policy, await approved_for(state, run.skill, run.agent), caller.limits)
-
-
-async def _project_of(caller: Caller, opening: Opening) -> str | None:
+async def project_of(caller: Caller, opening: Opening) -> str | None:
     """A child run is in its parent's project unless it says otherwise."""
     asks_parent = opening.project is None and opening.parent_id is not None
     parent = await caller.view.get(Execution, opening.parent_id or "") if asks_parent else None
     return caller.project_for(parent.project if parent else opening.project)
 
 
-async def _finish(caller: Caller, state: Overlay, run: rules.Running, closing: Closing) -> list[Fact]:
-    items = await caller.need_all(state, Knowledge, [hint.knowledge_id for hint in closing.hints])
-    return rules.finish(run, closing, items)
+def id_for(caller: Caller, request: StartExecution | RecordExecution) -> str:
+    """An external id gives the same run whoever reports it. A retry gets its first id, and so its first blobs."""
+    if request.external_id is not None:
+        return derived_id("run", request.skill_id, request.external_id)
+    if request.idempotency_key is not None:
+        return derived_id("run", caller.workspace.name, caller.actor.name, request.idempotency_key)
+    return new_id("run")
 
 
-def _id_for(opening: Opening, project: str | None) -> str:
-    """An external id gives the same run whoever reports it, and however often."""
-    if opening.external_id is None:
-        return new_id("run")
-    return derived_id("run", opening.skill_id, project, opening.external_id)
+async def stored_apart(caller: Caller, id: str, project: str | None, chunks: list[Chunk]) -> list[Chunk]:
+    is_bare = (await policy_in(caller.view)).keeps_only_metadata(project)
+    return await in_blobs(caller.workspace.blobs, id, [chunk.bare() for chunk in chunks] if is_bare else chunks)
+
+
+async def _chunks_for(caller: Caller, request: Request, id: str, steps: Sequence[ReportedStep]) -> list[Chunk]:
+    chunks = chunks_of(steps, caller.limits)
+    if not need_blobs(chunks) or await caller.earlier_result(request):
+        return chunks
+    # A report that will be refused must leave no blob behind.
+    run = await caller.need(caller.view, Execution, id)
+    rules.check_open(run, caller.actor)
+    return await stored_apart(caller, run.id, run.project, chunks)
+
+
+async def _change(caller: Caller, request: Request, id: str, decide: Decide) -> Execution:
+    return await caller.need(caller.view, Execution, await caller.commit(request, decide, [(Execution, id)]))
 
 
 def _situation(opening: Opening, project: str | None) -> Situation:
@@ -162,6 +171,6 @@ def _situation(opening: Opening, project: str | None) -> Situation:
         task=opening.task or "",
         skill_id=opening.skill_id,
         capability=opening.capability,
-        context=named | (opening.context or {}),
+        context=named | (opening.environment.features or {}) | (opening.context or {}),
         project=project,
     )

@@ -1,23 +1,118 @@
-"""Lists of runs."""
+"""Finding and comparing runs."""
 
-from app.requests import Input
-from app.store.view import Selection
-from projections.executions import Execution, ExecutionResult
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import SequenceMatcher
+from enum import StrEnum
+
+from app.executions.steps import Span, read_steps
+from app.requests import Input, Moment
+from app.store.conditions import Between, Mentions
+from app.store.log import EventFilter
+from app.store.view import Selection, View
+from projections.events import Actor
+from projections.executions import Execution, ExecutionAssessed, ExecutionResult, Judge, Step
+from projections.nodes import NodeKind
+
+# Aligning takes quadratic time.
+COMPARED_STEPS = 1000
+_ASSESSMENTS = 200
 
 
 class ExecutionFilter(Input):
     skill_id: str | None = None
     version: str | None = None
     capability: str | None = None
+    agent: str | None = None
+    project: str | None = None
     parent_id: str | None = None
+    started_after: Moment | None = None
+    started_before: Moment | None = None
     result: ExecutionResult | None = None
+    verdict: ExecutionResult | None = None
+    running: bool | None = None
+    failure: str | None = None
+    has_tool_errors: bool | None = None
+    min_cost_usd: float | None = None
+    max_cost_usd: float | None = None
+    knowledge_id: str | None = None
 
 
 def executions(only: ExecutionFilter) -> Selection[Execution]:
-    fixed = {
-        "skill_id": only.skill_id,
-        "version": only.version,
-        "capability": only.capability,
-        "parent_id": only.parent_id,
+    fixed = only.model_dump(include={"skill_id", "version", "capability", "agent", "project", "parent_id"})
+    results = [only.result] if only.result else None if only.running is None else [None, *ExecutionResult]
+    errors = {None: None, True: Between(low=1), False: Between(high=0)}[only.has_tool_errors]
+    changing = {
+        "result": results and [result for result in results if only.running in (None, result is None)],
+        "measures.verdict": only.verdict,
+        "measures.usage.cost_usd": Between(only.min_cost_usd, only.max_cost_usd),
+        "tool_error_count": errors,
+        "used_knowledge": only.knowledge_id,
+        "error|tool_errors.tool|tool_errors.message|measures.failed_postconditions": (
+            only.failure and Mentions(only.failure)
+        )
+        or None,
     }
-    return Selection(Execution, fixed, {"result": only.result})
+    return Selection(Execution, {**fixed, "started_at": Between(only.started_after, only.started_before)}, changing)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    verdict: ExecutionResult
+    judge: Judge
+    actor: Actor
+    reason: str | None
+    recorded_at: datetime
+
+
+async def assessments_of(view: View, execution_id: str) -> list[Assessment]:
+    only = EventFilter(subjects=[NodeKind.EXECUTION.key(execution_id)], types=[ExecutionAssessed.type])
+    events = await view.log.read(only, up_to=view.position, limit=_ASSESSMENTS, newest=True)
+    return [
+        Assessment(
+            fact.measures.verdict,
+            fact.judge,
+            event.actor,
+            fact.content.text if fact.content else None,
+            event.recorded_at,
+        )
+        for event in events
+        if isinstance(fact := event.fact, ExecutionAssessed)
+    ]
+
+
+class Alignment(StrEnum):
+    SAME = "same"
+    DIFFERENT = "different"
+    ONLY_LEFT = "only_left"
+    ONLY_RIGHT = "only_right"
+
+
+@dataclass(frozen=True)
+class AlignedSteps:
+    left: tuple[int, Step] | None
+    right: tuple[int, Step] | None
+
+    @property
+    def alignment(self) -> Alignment:
+        if self.left is None or self.right is None:
+            return Alignment.ONLY_LEFT if self.left else Alignment.ONLY_RIGHT
+        one, other = ((step.input, step.output, step.error) for _, step in (self.left, self.right))
+        return Alignment.SAME if one == other else Alignment.DIFFERENT
+
+
+async def align(view: View, left: Execution, right: Execution) -> list[AlignedSteps]:
+    """Pairs calls of the same tool, keeping the order of both runs."""
+    ours, theirs = await read_steps(
+        view, [Span(run.id, 0, min(run.step_count, COMPARED_STEPS)) for run in (left, right)]
+    )
+    matcher = SequenceMatcher(None, [step.tool for _, step in ours], [step.tool for _, step in theirs], autojunk=False)
+    rows: list[AlignedSteps] = []
+    for tag, start, stop, other_start, other_stop in await asyncio.to_thread(matcher.get_opcodes):
+        mine, yours = ours[start:stop], theirs[other_start:other_stop]
+        if tag == "equal":
+            rows += [AlignedSteps(*pair) for pair in zip(mine, yours, strict=True)]
+        else:
+            rows += [*(AlignedSteps(step, None) for step in mine), *(AlignedSteps(None, step) for step in yours)]
+    return rows

@@ -1,52 +1,100 @@
 """What an agent reports about a run."""
 
-from typing import Any
+from typing import Annotated
+
+from pydantic import Field
 
 from app.jsonvalues import check_value
 from app.limits import Limits
-from app.requests import Context, Input, Key, Moment, Name, Request, Text
+from app.redaction import Payload, Prose, SafeContext, Statement
+from app.requests import Input, Key, Moment, Name, Request
 from app.skills.preflight import Plan
-from projections.executions import ExecutionResult
+from projections.executions import ConditionKind, ExecutionResult, VersionBasis
+from projections.knowledge import ReuseEffect
+
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Few = Field(max_length=200)
 
 
 class ReportedStep(Input):
-    tool: Text
-    input: Any = None
-    output: Any = None
-    error: str | None = None
+    tool: Statement
+    operation: Prose | None = None
+    input: Payload = None
+    output: Payload = None
+    error: Prose | None = None
+    retry: bool | None = None
+    duration_ms: Count | None = None
+    artifacts: tuple[Prose, ...] | None = None
 
 
 class HintOutcome(Input):
     knowledge_id: str
     used: bool
-    note: str | None = None
+    effect: ReuseEffect | None = None
+    note: Prose | None = None
+
+
+class ReportedEvidence(Input):
+    name: Name
+    content: Payload = None
+    uri: Prose | None = None
+    step_index: Count | None = None
+
+
+class ReportedCondition(Input):
+    name: Name
+    # The contract's, else a postcondition.
+    kind: ConditionKind | None = None
+    passed: bool | None = None
+    expected: Payload = None
+    actual: Payload = None
+    evidence: Name | None = None
+
+
+class ReportedUsage(Input):
+    cost_usd: Annotated[float, Field(ge=0, le=1e9)] | None = None
+    input_tokens: Count | None = None
+    cached_input_tokens: Count | None = None
+    output_tokens: Count | None = None
 
 
 class Opening(Plan):
-    task: str | None = None
-    parent_id: str | None = None
-    context: Context | None = None
+    inputs: Payload = None
+    version_basis: VersionBasis | None = None
+    task: Prose | None = None
+    context: SafeContext | None = None
     project: Name | None = None
+    parent_id: str | None = None
+    client: Name | None = None
+    model: Name | None = None
     started_at: Moment | None = None
     external_id: Key | None = None
+    session: Key | None = None
 
     def check_opening(self, limits: Limits) -> None:
         for name in ("task", "inputs", "context"):
             check_value(getattr(self, name), f"`{name}`", limits)
+        check_value(self.environment.features, "`environment`", limits)
 
 
 class Closing(Input):
     result: ExecutionResult
-    outputs: Any = None
-    error: str | None = None
+    outputs: Payload = None
+    error: Prose | None = None
+    interrupted: bool = False
+    evidence: Annotated[tuple[ReportedEvidence, ...], Few] = ()
+    conditions: Annotated[tuple[ReportedCondition, ...], Few] = ()
+    usage: ReportedUsage = ReportedUsage()
+    duration_ms: Count | None = None
     finished_at: Moment | None = None
-    hints: tuple[HintOutcome, ...] = ()
+    hints: Annotated[tuple[HintOutcome, ...], Few] = ()
 
     def check_closing(self, limits: Limits) -> None:
         check_value(self.outputs, "`outputs`", limits)
         check_value(self.error, "`error`", limits)
-        limits.check("max_batch_size", len(self.hints), "The number of `hints`")
-        check_value([hint.note for hint in self.hints], "the hints' notes", limits)
+        for name in ("evidence", "conditions", "hints"):
+            if items := getattr(self, name):
+                check_value([vars(item) for item in items], f"`{name}`", limits)
 
 
 class StartExecution(Opening, Request):
@@ -61,7 +109,16 @@ class RecordSteps(Request):
 
 class FinishExecution(Closing, Request):
     execution_id: str
+    steps: tuple[ReportedStep, ...] = ()
 
 
 class RecordExecution(Opening, Closing, Request):
     steps: tuple[ReportedStep, ...] = ()
+    # A run that was started live, and that this is the transcript of.
+    execution_id: str | None = None
+
+
+class AssessExecution(Request):
+    id: str
+    verdict: ExecutionResult
+    reason: Statement

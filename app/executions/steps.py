@@ -4,58 +4,104 @@ A few small steps go into their event. Anything larger goes into blobs before th
 stays small, so that even the longest run is recorded whole or not at all.
 """
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from app.executions.capture import bare_step
 from app.executions.requests import ReportedStep
 from app.jsonvalues import measure
 from app.limits import KIB, MIB, Limits
 from app.store.blobs import Blobs, digest_of
-from app.store.view import Between, Selection, View
-from projections.executions import ExecutionProgressed, Step, StepBatch, StepChunk
+from app.store.conditions import Between
+from app.store.view import Selection, View
+from projections.executions import ExecutionProgressed, Step, StepBatch, StepChunk, ToolError
+from projections.nodes import NodeKind
 
 _INLINE_BYTES = 128 * KIB
 _CHUNK_BYTES = 1 * MIB
 _CHUNK_STEPS = 500
 _TOOL_NAME_LENGTH = 200
+_ERROR_LENGTH = 300
+_ERRORS_PER_CHUNK = 20
 
 
 @dataclass(frozen=True)
 class Chunk:
-    batch: StepBatch
-    step_count: int
-    error_count: int
-    tools: tuple[str, ...]
+    steps: tuple[Step, ...]
+    size: int
+    blob: str | None = None
 
+    def bare(self) -> "Chunk":
+        return replace(self, steps=tuple(map(bare_step, self.steps)))
 
-async def prepare_steps(blobs: Blobs, reported: Sequence[ReportedStep], limits: Limits) -> list[Chunk]:
-    limits.check("max_execution_steps", len(reported), "The number of steps")
-    groups: list[list[Step]] = []
-    total = group_size = 0
-    for index, step in enumerate(reported):
-        size = len(step.tool) + len(step.error or "") + 50
-        size += measure(step.input, f"the input of step {index}", limits)
-        size += measure(step.output, f"the output of step {index}", limits)
-        if not groups or len(groups[-1]) == _CHUNK_STEPS or group_size > _CHUNK_BYTES:
-            groups.append([])
-            group_size = 0
-        groups[-1].append(Step(**vars(step)))
-        total, group_size = total + size, group_size + size
+    def batch(self) -> StepBatch:
+        failed = ((_tool_name(step), step.error[:_ERROR_LENGTH]) for step in self.steps if step.error is not None)
+        errors = [ToolError(tool=tool, message=text) for tool, text in list(dict.fromkeys(failed))[:_ERRORS_PER_CHUNK]]
+        return StepBatch(steps=None if self.blob else self.steps, blob=self.blob, errors=tuple(errors) or None)
 
-    batches = [StepBatch(steps=tuple(group)) for group in groups]
-    if total > _INLINE_BYTES:
-        contents = [batch.model_dump_json(by_alias=True, exclude_none=True).encode() for batch in batches]
-        await blobs.put(contents)
-        batches = [StepBatch(blob=digest_of(content)) for content in contents]
-    return [
-        Chunk(
-            batch,
-            len(group),
-            sum(step.error is not None for step in group),
-            tuple(dict.fromkeys(step.tool[:_TOOL_NAME_LENGTH] for step in group)),
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(map(_tool_name, self.steps)))
+
+    def error_count(self) -> int:
+        return sum(step.error is not None for step in self.steps)
+
+    def retry_count(self, failing_tool: str | None) -> int:
+        """Unless a step says whether it is one, a retry is a call of the tool that has just failed."""
+        failing = [failing_tool, *map(_failing_tool, self.steps)]
+        return sum(
+            step.retry if step.retry is not None else before == _tool_name(step)
+            for step, before in zip(self.steps, failing, strict=False)
         )
-        for batch, group in zip(batches, groups, strict=True)
+
+    def failing_tool(self) -> str | None:
+        return _failing_tool(self.steps[-1])
+
+
+def chunks_of(reported: Sequence[ReportedStep], limits: Limits) -> list[Chunk]:
+    limits.check("max_execution_steps", len(reported), "The number of steps")
+    sizes = [_size(index, step, limits) for index, step in enumerate(reported)]
+    starts, size = [0], 0
+    for index in range(len(reported)):
+        if index - starts[-1] == _CHUNK_STEPS or size > _CHUNK_BYTES:
+            starts.append(index)
+            size = 0
+        size += sizes[index]
+    return [
+        Chunk(tuple(Step(**vars(step)) for step in reported[start:stop]), sum(sizes[start:stop]))
+        for start, stop in pairwise([*starts, len(reported)])
+        if start < stop
     ]
+
+
+def need_blobs(chunks: Sequence[Chunk]) -> bool:
+    return sum(chunk.size for chunk in chunks) > _INLINE_BYTES
+
+
+async def in_blobs(blobs: Blobs, execution_id: str, chunks: Sequence[Chunk]) -> list[Chunk]:
+    def encoded(chunk: Chunk) -> bytes:
+        # With the run's id in it, no other run shares the blob, and erasing this run can remove it.
+        batch = StepBatch(steps=chunk.steps).model_dump_json(by_alias=True, exclude_none=True)
+        return f'{{"execution":"{execution_id}",{batch[1:]}'.encode()
+
+    contents = await asyncio.to_thread(lambda: list(map(encoded, chunks)))
+    await blobs.put(contents, subject=NodeKind.EXECUTION.key(execution_id))
+    return [replace(chunk, blob=digest_of(content)) for chunk, content in zip(chunks, contents, strict=True)]
+
+
+def _size(index: int, step: ReportedStep, limits: Limits) -> int:
+    texts = (step.tool, step.operation or "", step.error or "", *(step.artifacts or ()))
+    values = measure(step.input, f"the input of step {index}", limits)
+    return 50 + sum(map(len, texts)) + values + measure(step.output, f"the output of step {index}", limits)
+
+
+def _tool_name(step: Step) -> str:
+    return step.tool[:_TOOL_NAME_LENGTH]
+
+
+def _failing_tool(step: Step) -> str | None:
+    return None if step.error is None else _tool_name(step)
 
 
 @dataclass(frozen=True)

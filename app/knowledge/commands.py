@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from app import redaction
 from app.access.caller import Caller
 from app.jsonvalues import check_value, measure
 from app.knowledge import rules
-from app.requests import Context, Name, Request, Text, new_id
+from app.requests import Name, Request, new_id
 from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections.events import Role
@@ -26,10 +27,10 @@ from projections.skills import Skill
 
 
 class Remember(Request):
-    content: Text
+    content: redaction.Statement
     skill_id: str | None = None
     capability: Name | None = None
-    context: Context | None = None
+    context: redaction.SafeContext | None = None
     execution_ids: tuple[str, ...] = ()
     project: Name | None = None
 
@@ -38,7 +39,7 @@ class Judge(Request):
     verdict: ClassVar[type[KnowledgeJudged]]
 
     id: str
-    reason: Text
+    reason: redaction.Statement
 
 
 class Confirm(Judge):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from app.access.caller import Caller
 from app.knowledge.rules import OFFERED_STATES
-from app.store.view import Selection, View
+from app.store.view import Selection
 from projections.executions import Hint
 from projections.knowledge import Knowledge, KnowledgeState
 
@@ -24,13 +25,13 @@ class Situation:
 
 
 async def recall(
-    view: View, situation: Situation, first: int = DEFAULT_COUNT, token_budget: int = DEFAULT_TOKEN_BUDGET
+    caller: Caller, situation: Situation, first: int = DEFAULT_COUNT, token_budget: int = DEFAULT_TOKEN_BUDGET
 ) -> list[Hint]:
     where = {
         "skill_id": situation.skill_id and [situation.skill_id, None],
         "project": [None, situation.project],
     }
-    candidates = await view.page(Selection(Knowledge, where, {"state": OFFERED_STATES}), _CANDIDATES)
+    candidates = await caller.view.page(Selection(Knowledge, where, {"state": OFFERED_STATES}), _CANDIDATES)
     return choose(candidates.items, situation, first, token_budget)
 
 
@@ -38,7 +39,7 @@ def choose(items: Iterable[Knowledge], situation: Situation, first: int, token_b
     task_words = _words(situation.task)
     ranked = []
     for item in items:
-        if item.capability and situation.capability not in (None, item.capability):
+        if item.erased or (item.capability and situation.capability not in (None, item.capability)):
             continue
         if any(situation.context.get(key, value) != value for key, value in item.context.items()):
             continue

@@ -5,7 +5,8 @@ from app.errors import Conflict
 from app.jsonvalues import check_value
 from app.packages.description import describe
 from app.packages.editing import with_version
-from app.requests import Request, Text
+from app.redaction import Statement
+from app.requests import Request
 from app.skills.contents import load_package, release_of, store_packages
 from app.skills.queries import need_version
 from app.skills.versions import bumped
@@ -19,14 +20,14 @@ from projections.skills import Skill, SkillArchived, SkillPublished, SkillRestor
 class Rollback(Request):
     id: str
     version: str
-    reason: Text
+    reason: Statement
     bump: Bump = Bump.PATCH
 
 
 class SetArchived(Request):
     id: str
     archived: bool
-    reason: Text
+    reason: Statement
 
 
 async def roll_back(caller: Caller, request: Rollback) -> SkillVersion:

@@ -10,7 +10,8 @@ from pydantic import Field
 from app.access.permissions import ANY_HOST, Permission, PermissionKind
 from app.packages.contract import Contract, Tool
 from app.packages.ranges import range_problem, satisfies
-from app.requests import Context, Input, Name
+from app.redaction import SafeContext
+from app.requests import Input, Name
 
 Names = Annotated[tuple[Name, ...], Field(max_length=2000)]
 
@@ -37,7 +38,7 @@ class Environment(Input):
     sandbox: bool | None = None
     workstation: bool | None = None
     network: bool | None = None
-    features: Context | None = None
+    features: SafeContext | None = None
 
 
 class Presence(StrEnum):
@@ -105,11 +106,14 @@ def asks(contract: Contract) -> Iterator[tuple[Permission, bool]]:
         yield from ((Permission(kind, place), stated) for place in places)
 
 
-def contract_problems(contract: Contract, capability: str | None, inputs: Any) -> Iterator[str]:
-    """Inputs that the contract does not name are let through."""
+def capability_problems(contract: Contract, capability: str | None) -> Iterator[str]:
     declared = [entry.id for entry in contract.capabilities]
     if capability and declared and "capabilities" not in contract.inferred and capability not in declared:
         yield f"capability {capability!r} is not one of {', '.join(declared)}"
+
+
+def input_problems(contract: Contract, inputs: Any) -> Iterator[str]:
+    """Inputs that the contract does not name are let through."""
     if not contract.inputs or "inputs" in contract.inferred:
         return
     if not isinstance(inputs, dict | None):

@@ -10,7 +10,7 @@ from app.access.policy import policy_in
 from app.errors import Conflict, Forbidden, InvalidInput, NotFound, Refusal
 from app.requests import Input, Name, Request
 from app.skills.composition import contract_of, resolve_uses
-from app.skills.needs import Environment, Need, Presence, asks, contract_problems, needs
+from app.skills.needs import Environment, Need, Presence, asks, capability_problems, input_problems, needs
 from app.skills.queries import need_version
 from app.store.overlay import Overlay
 from app.store.view import View
@@ -82,7 +82,13 @@ class Preflight:
 
 
 async def preflight(
-    caller: Caller, state: Overlay | View, plan: Plan, agent: str, pinned: Mapping[str, str] | None = None
+    caller: Caller,
+    state: Overlay | View,
+    plan: Plan,
+    agent: str,
+    pinned: Mapping[str, str] | None = None,
+    *,
+    check_inputs: bool = True,
 ) -> Preflight:
     """Covers the skills that this one uses too, so that a run does not stop half-way."""
     version = await need_version(caller, state, plan.skill_id, plan.version or (pinned or {}).get(plan.skill_id))
@@ -93,7 +99,10 @@ async def preflight(
         report.uses = await resolve_uses(state, version.skill_id, contract, pinned)
     except (Conflict, NotFound) as refusal:
         report.unavailable.append(refusal.message)
-    report.invalid = list(contract_problems(contract, plan.capability, plan.inputs))
+    report.invalid = [
+        *capability_problems(contract, plan.capability),
+        *(input_problems(contract, plan.inputs) if check_inputs else ()),
+    ]
 
     rules = (await policy_in(state)).rules_for(agent)
     for part, terms in [(version, contract), *((used, contract_of(used)) for used in report.uses)]:

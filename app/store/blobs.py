@@ -23,9 +23,11 @@ class Blobs:
         self._rows = mongo[BLOBS]
         self._workspace = workspace
 
-    async def put(self, contents: Iterable[bytes]) -> None:
+    async def put(self, contents: Iterable[bytes], subject: str | None = None) -> None:
+        """Blobs with a `subject` belong to it alone, and are destroyed when it is erased."""
         blobs = {digest_of(content): content for content in contents}
-        rows = [row for digest, content in blobs.items() for row in self._chunks(digest, content)]
+        tag = {"subject": subject} if subject else {}
+        rows = [row | tag for digest, content in blobs.items() for row in self._chunks(digest, content)]
         if not rows:
             return
         try:

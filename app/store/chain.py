@@ -7,12 +7,14 @@ from app.store.blobs import Blobs, digest_of
 from app.store.codec import GENESIS, chain_hash, event_row_id, is_erased, matches_digests
 from app.store.head import Head
 from app.store.mongo import Row
+from projections.catalog import FACTS
 from projections.events import Event
 
 # The digests of the files that a package manifest lists.
 ManifestReader = Callable[[bytes], Iterable[str]]
 
 _BLOBS_AT_ONCE = 32
+_ERASURES = {name for name, fact in FACTS.items() if fact.erases_subject}
 
 
 class BrokenLog(Exception):
@@ -25,6 +27,8 @@ class ChainCheck:
     def __init__(self) -> None:
         self.position = 0
         self._hash = GENESIS
+        # Subject → its first event that lacks its content, until an erasure accounts for that.
+        self._unexplained: dict[str, int] = {}
 
     def check(self, row: Row) -> None:
         position = self.position + 1
@@ -35,13 +39,19 @@ class ChainCheck:
             if not (in_place and matches_digests(row) and chain_hash(self._hash, row) == row["hash"]):
                 raise BrokenLog(f"Event {position} was altered: it does not match its hash.")
             if is_erased(row):
-                raise BrokenLog(f"The content of event {position} was removed.")
+                self._unexplained.setdefault(row["subject"], position)
+            if row["type"] in _ERASURES:
+                self._unexplained.pop(row["subject"], None)
         except (KeyError, TypeError, AttributeError):
             raise BrokenLog(f"Event {position} was altered: a field is missing or malformed.") from None
         self.position, self._hash = position, row["hash"]
 
     def check_end(self, head: Head) -> None:
         """Only the head can show that the newest events were cut off."""
+        if self._unexplained:
+            raise BrokenLog(
+                f"The content of event {min(self._unexplained.values())} was removed, with no erasure logged."
+            )
         if head.position > self.position:
             raise BrokenLog(f"Events {self.position + 1} to {head.position} are missing from the log.")
         if head.position == self.position and head.hash != self._hash:

@@ -46,6 +46,8 @@ class Feed:
                 self._recent.append((event, size))
                 self._recent_bytes += size
                 self._position = event.position
+                if event.fact.erases_subject:
+                    self._forget_recent()
         while len(self._recent) > _RECENT_EVENTS or self._recent_bytes > _RECENT_BYTES:
             self._recent_bytes -= self._recent.popleft()[1]
         if events:

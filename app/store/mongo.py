@@ -109,7 +109,7 @@ class Mongo:
 
     async def create_indexes(self) -> None:
         layout = {name: kind.indexes for name, kind in DOCUMENTS.items()}
-        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), BLOBS: (), EMBEDDINGS: ()}
+        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), BLOBS: (("subject",),), EMBEDDINGS: ()}
         # Every collection gets an index, which also creates it: a sharded transaction could not.
         await asyncio.gather(
             *(
@@ -131,6 +131,14 @@ class Mongo:
             except ClientBulkWriteException as failure:
                 # The wrapper hides the labels that say whether to retry.
                 raise (failure.error if isinstance(failure.error, PyMongoError) else failure) from None
+
+    async def erase(self, workspace: str, subject: str, before: int, session: Session) -> None:
+        """Destroys the content of a subject's events before a position, and all that was stored beside them."""
+        own = {"workspace": workspace, "subject": subject}
+        gone = {"$set": {"content": None, "content_salt": None}}
+        await self[EVENTS].update_many({**own, "position": {"$lt": before}}, gone, session=session)
+        for name in (BLOBS, EMBEDDINGS):
+            await self[name].delete_many(own, session=session)
 
     def close(self) -> None:
         self.client.close()

@@ -50,3 +50,7 @@ class Overlay:
                 staged[change.key] = after
         self.known.update(staged)
         self.changed.update(staged)
+
+    def forget(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            self.known[key] = self.changed[key] = None

@@ -1,12 +1,13 @@
 """Reading projections: in one workspace, as one audience, now or at an earlier position."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal
 
 from app.errors import InvalidInput
 from app.store.blobs import Blobs
 from app.store.codec import read_document
+from app.store.conditions import Where, as_query, holds
 from app.store.log import Audience, EventFilter, Log
 from app.store.mongo import Mongo, Row, row_id
 from projections.catalog import fold
@@ -14,18 +15,6 @@ from projections.documents import D
 
 _BATCH_ROWS = 20_000
 _PIPELINES_AT_ONCE = 200
-
-
-@dataclass(frozen=True)
-class Between:
-    """Matches values from `low` to `high`, both included. None leaves that side open."""
-
-    low: Any = None
-    high: Any = None
-
-
-# Field → a value, a list of values, or a range. A field given as None is not filtered on.
-Where = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -125,18 +114,18 @@ class View:
         return scope if self.position is None else {**scope, "since": {"$lte": self.position}}
 
     async def _query(self, selection: Selection[D]) -> Row:
-        fixed = {**_conditions(selection.where), **self._scope()}
-        changing = _conditions(selection.while_)
+        fixed = [self._scope(), *as_query(selection.where)]
+        changing = as_query(selection.while_)
         if self.position is None or not changing:
-            return fixed | changing
-        changed_since = await self._find(selection.kind, {**fixed, "revised": {"$gt": self.position}})
+            return {"$and": fixed + changing}
+        changed_since = await self._find(selection.kind, {"$and": fixed, "revised": {"$gt": self.position}})
         matched_then = [
             row_id(self.workspace, document.id)
             for document in await self._rewound(selection.kind, changed_since)
-            if all(_holds(getattr(document, name), wanted) for name, wanted in selection.while_.items())
+            if holds(document, selection.while_)
         ]
-        unchanged = {**changing, "revised": {"$lte": self.position}}
-        return {**fixed, "$or": [unchanged, {"_id": {"$in": matched_then}}]}
+        unchanged = {"$and": changing, "revised": {"$lte": self.position}}
+        return {"$and": fixed, "$or": [unchanged, {"_id": {"$in": matched_then}}]}
 
     async def _run_all(self, pipelines: Sequence[tuple[type[D], Sequence[Row]]]) -> list[list[Row]]:
         results: list[list[Row]] = [[] for _ in pipelines]
@@ -174,29 +163,3 @@ def number_cursor(cursor: str) -> int:
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise InvalidInput("`after` is not a cursor of this list. Pass the `endCursor` of the page before.")
     return int(cursor)
-
-
-def _conditions(where: Where) -> Row:
-    conditions: Row = {}
-    for name, wanted in where.items():
-        if isinstance(wanted, list):
-            conditions[name] = {"$in": wanted}
-        elif isinstance(wanted, Between):
-            bounds = {"$gte": wanted.low, "$lte": wanted.high}
-            if stated := {operator: bound for operator, bound in bounds.items() if bound is not None}:
-                conditions[name] = stated
-        elif wanted is not None:
-            conditions[name] = {"$eq": wanted}
-    return conditions
-
-
-def _holds(value: Any, wanted: Any) -> bool:
-    """What `_conditions` asks of MongoDB, for one value in memory."""
-    if isinstance(value, tuple) and wanted is not None:
-        return any(_holds(item, wanted) for item in value)
-    if isinstance(wanted, list):
-        return value in wanted
-    if isinstance(wanted, Between):
-        above = wanted.low is None or (value is not None and value >= wanted.low)
-        return above and (wanted.high is None or (value is not None and value <= wanted.high))
-    return wanted is None or bool(value == wanted)

@@ -32,6 +32,8 @@ class Decision:
     facts: Sequence[Fact]
     # What the caller is told, such as an id. The receipt keeps it, so it holds no free text.
     result: str = ""
+    # For an erasure: documents that only the erased content could have made.
+    forget: Sequence[Key] = ()
 
 
 Decide = Callable[[Overlay], Awaitable[Decision]]
@@ -152,6 +154,9 @@ class Writer:
             if group.is_full:
                 break
         await self._mongo.write(self._writes(group), session)
+        for event, _ in group.events:
+            if event.fact.erases_subject:
+                await self._mongo.erase(self._workspace, event.fact.subject(), event.position, session)
         return group
 
     def _take_cache(self, head: Head) -> dict[Key, Document | None]:
@@ -190,6 +195,7 @@ class Writer:
 
         # Nothing above touched the group and nothing after the fold can fail, so a refusal leaves no trace.
         await group.overlay.fold(events)
+        group.overlay.forget(decision.forget)
         sizes = [event_size(row) for row in rows]
         group.rows += rows
         group.events += zip(events, sizes, strict=True)

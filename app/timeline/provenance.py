@@ -21,7 +21,7 @@ _MAX_NODES = 1000
 _EDGES_PER_LEVEL = 5000
 # Followed backwards, these lead to any number of runs. They get a budget of their own, so that a busy
 # skill's runs cannot crowd out the evidence behind a change.
-_FANS = [Relation.RAN, Relation.EXERCISED, Relation.RUN_BY, Relation.WAS_OFFERED, Relation.USED]
+_FANS = [Relation.RAN, Relation.EXERCISED, Relation.RUN_BY, Relation.WAS_OFFERED, Relation.USED, Relation.SUPPORTS]
 _OTHERS = [relation for relation in Relation if relation not in _FANS]
 _FAN_EDGES_PER_LEVEL = 200
 
@@ -78,6 +78,10 @@ def links(source: str, relation: Relation) -> Selection[Edge]:
     return Selection(Edge, {"source": source, "relation": relation}, order="id")
 
 
+def links_to(target: str, relation: Relation) -> Selection[Edge]:
+    return Selection(Edge, {"target": target, "relation": relation}, order="id")
+
+
 async def _edges_at(view: View, keys: list[str]) -> tuple[list[Edge], bool]:
     edges, was_cut = [], False
     for where, limit in (
@@ -105,8 +109,10 @@ async def _visible_nodes(view: View, keys: list[str]) -> dict[str, Node]:
             found = await view.get_many(_DOCUMENTS[kind], wanted)
             nodes += [Node(kind.key(id), kind, id, _label(found[id])) for id in wanted if id in found]
         else:
-            names = (id.partition("#")[2] if kind is NodeKind.CAPABILITY else id for id in wanted)
-            nodes += [Node(kind.key(id), kind, id, name) for id, name in zip(wanted, names, strict=True)]
+            # A capability or a piece of evidence is named `<what it belongs to>#<its name>`.
+            nodes += [
+                Node(kind.key(id), kind, id, id if kind is NodeKind.ACTOR else id.partition("#")[2]) for id in wanted
+            ]
     return {node.key: node for node in nodes}
 
 
@@ -119,7 +125,7 @@ def _label(document: Document) -> str:
         case Execution():
             return f"{document.result or 'running'}: {excerpt(document.task or document.id, 60)}"
         case Knowledge():
-            return excerpt(document.content)
+            return excerpt(document.content) or "(erased)"
         case Proposal():
             return excerpt(document.problem)
     return document.id

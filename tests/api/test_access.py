@@ -16,10 +16,14 @@ from tests.harness import Api, Refused, Workspace, refused
 SCHEMA = build_schema(str(strawberry_schema))
 ROLES = ["reader", "agent", "operator", "admin"]
 LEAST_ROLE = {
-    "reader": "status viewer skill skills execution executions knowledge proposal proposals provenance events timeline",
-    "agent": "startExecution recordSteps finishExecution recordExecution recordExecutions remember propose",
-    "operator": "importSkills confirmKnowledge invalidateKnowledge applyProposal rejectProposal",
-    "admin": "tokens verify createToken revokeToken createWorkspace rebuild",
+    "reader": """status viewer skill skills execution executions knowledge proposal proposals provenance events timeline
+        policy preflight searchSkills validateSkill validatePackage contractSchema skillDiff proposalDiff
+        compareExecutions""",
+    "agent": """startExecution recordSteps finishExecution recordExecution recordExecutions assessExecution lookUp
+        remember propose""",
+    "operator": """importSkills rollbackSkill archiveSkill restoreSkill approvePermissions withdrawApproval
+        confirmKnowledge invalidateKnowledge applyProposal rejectProposal""",
+    "admin": "tokens verify createToken revokeToken createWorkspace rebuild setPolicy erase",
 }
 NEEDS = {field: role for role, fields in LEAST_ROLE.items() for field in fields.split()}
 PUBLIC_ROUTES = {"/", "/healthz"}

@@ -10,9 +10,8 @@ from app.api.graphql.reading import Reader
 from app.errors import InvalidInput
 from app.limits import Limits
 from app.store.view import Page, PageRequest, Selection, View
-from app.timeline.provenance import links
 from projections.documents import Document
-from projections.graph import Relation
+from projections.graph import Edge
 from projections.nodes import split_key
 
 T = TypeVar("T")
@@ -56,17 +55,14 @@ async def page_of(reader: Reader, selection: Selection[Any], first: int | None, 
 
 
 async def page_of_linked(
-    reader: Reader,
-    source: str,
-    relation: Relation,
-    kind: type[Document],
-    first: int | None,
-    after: str | None,
+    reader: Reader, edges: Selection[Edge], kind: type[Document], first: int | None, after: str | None
 ) -> Connection[Any]:
-    """The documents that a node's edges of one relation point to."""
-    edges = links(source, relation)
+    """The documents at the other end of one node's edges."""
+    other_end = "target" if "source" in edges.where else "source"
     page = await _page(reader, edges, first, after)
-    targets: list[object] = await asyncio.gather(*(reader.show(kind, split_key(edge.target)[1]) for edge in page.items))
+    targets: list[object] = await asyncio.gather(
+        *(reader.show(kind, split_key(getattr(edge, other_end))[1]) for edge in page.items)
+    )
     return Connection(
         nodes=[target for target in targets if target],
         page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),

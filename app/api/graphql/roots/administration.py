@@ -5,6 +5,7 @@ from datetime import datetime
 
 import strawberry
 
+from app import erasure
 from app.access import tokens, workspaces
 from app.api.graphql.context import Info, parsed
 from app.api.graphql.paging import Connection, page_of
@@ -15,6 +16,7 @@ from app.search.indexes import Progress
 from app.store import audit
 from projections import access
 from projections.events import Role
+from projections.nodes import NodeKind
 
 
 @strawberry.type
@@ -129,3 +131,12 @@ class AdministrationMutations:
     @described("Restores the projections from the log. Safe while serving.")
     async def rebuild(self, info: Info) -> AuditReport:
         return info.context.reader.shown(await info.context.service.audit(info.context.caller, repair=True))
+
+    @described("Destroys the content of one run or one item of knowledge, for good. The erasure itself is logged.")
+    async def erase(
+        self, info: Info, kind: NodeKind, id: strawberry.ID, reason: str, idempotency_key: str | None = None
+    ) -> bool:
+        await erasure.erase(
+            info.context.caller, parsed(erasure.Erase, kind=kind, id=id, reason=reason, idempotency_key=idempotency_key)
+        )
+        return True

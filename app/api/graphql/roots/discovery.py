@@ -3,10 +3,10 @@
 import strawberry
 
 from app.api.graphql.context import Info, parsed
+from app.api.graphql.inputs import EnvironmentInput
 from app.api.graphql.paging import page_size
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import about, described
-from app.api.graphql.types.executions import EnvironmentInput
 from app.api.graphql.types.skills import Skill
 from app.skills import discovery
 

@@ -3,80 +3,24 @@
 from datetime import datetime
 
 import strawberry
-from strawberry.scalars import JSON
 
 from app.api.graphql.context import Info, parsed, parsed_or_refused
-from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.inputs import FinishExecutionInput, RecordExecutionInput, StartExecutionInput, StepInput
+from app.api.graphql.paging import Connection, page_of, page_size
 from app.api.graphql.reading import Shown
-from app.api.graphql.types.common import ItemError, about, described, idempotency_key, optional
-from app.api.graphql.types.executions import EnvironmentInput, Execution, ExecutionFilter
-from app.executions import commands, queries, requests
+from app.api.graphql.types.common import ItemError, about, described
+from app.api.graphql.types.executions import Execution, ExecutionFilter, Step, shown_step
+from app.api.graphql.types.knowledge import Hint, shown_hints
+from app.executions import commands, queries, requests, whole
+from app.executions.queries import Alignment
+from app.knowledge.recall import DEFAULT_COUNT
 from projections import executions as stored
 from projections.executions import ExecutionResult
 
 
-@strawberry.input
-class StepInput:
-    tool: str
-    input: JSON | None = None
-    output: JSON | None = None
-    error: str | None = None
-
-
-@strawberry.input
-class HintOutcomeInput:
-    knowledge_id: strawberry.ID
-    used: bool
-    note: str | None = None
-
-
-@strawberry.input
-class Opening:
-    skill_id: strawberry.ID
-    version: str | None = optional("The current version unless given.")
-    capability: str | None = None
-    task: str | None = None
-    inputs: JSON | None = None
-    context: JSON | None = optional('Names and values that say where it runs, such as {"service": "billing"}.')
-    project: str | None = None
-    environment: EnvironmentInput | None = None
-    parent_id: strawberry.ID | None = optional("The run that this one is part of. Its `uses` choose the version.")
-    started_at: datetime | None = optional("Now unless given.")
-    external_id: str | None = optional(
-        "A second report with this id, skill and project adds nothing, whoever sends it."
-    )
-
-
-@strawberry.input
-class Closing:
-    result: ExecutionResult
-    outputs: JSON | None = None
-    error: str | None = None
-    finished_at: datetime | None = optional("Now unless given.")
-    hints: list[HintOutcomeInput] | None = optional("What the run did with the knowledge that it had.")
-
-
-@strawberry.input
-class StartExecutionInput(Opening):
-    observed: bool | None = optional("The run has begun whatever the answer is: mark it instead of refusing it.")
-    idempotency_key: str | None = idempotency_key()
-
-
-@strawberry.input
-class FinishExecutionInput(Closing):
-    execution_id: strawberry.ID
-    idempotency_key: str | None = idempotency_key()
-
-
-@strawberry.input
-class RecordExecutionInput(Closing, Opening):
-    steps: list[StepInput] | None = None
-    idempotency_key: str | None = idempotency_key()
-
-
 @strawberry.type
-class RecordedExecution(Shown[commands.Recorded]):
-    duplicate: bool = about("A run with this `externalId` was there already.")
+class RecordedExecution(Shown[whole.Recorded]):
+    duplicate: bool = about("The run was there already, and the report added nothing to it.")
 
     @strawberry.field
     async def execution(self) -> Execution | None:
@@ -88,7 +32,37 @@ class RecordedExecution(Shown[commands.Recorded]):
 
 
 @strawberry.type
+class AlignedSteps:
+    alignment: Alignment = about("DIFFERENT is the same tool with another input, output or error.")
+    left: Step | None
+    right: Step | None
+
+
+@strawberry.type
+class Comparison:
+    left: Execution
+    right: Execution
+    steps: list[AlignedSteps]
+    truncated: bool = about("Only the first 1,000 steps of each run are aligned.")
+
+
+@strawberry.type
 class ExecutionQueries:
+    @strawberry.field
+    async def compare_executions(self, info: Info, left: strawberry.ID, right: strawberry.ID) -> Comparison:
+        reader = info.context.reader
+        one, other = [await reader.caller.need(reader.view, stored.Execution, id) for id in (left, right)]
+        steps = [
+            AlignedSteps(
+                alignment=row.alignment,
+                left=shown_step(row.left) if row.left else None,
+                right=shown_step(row.right) if row.right else None,
+            )
+            for row in await queries.align(reader.view, one, other)
+        ]
+        truncated = max(one.step_count, other.step_count) > queries.COMPARED_STEPS
+        return Comparison(left=reader.shown(one), right=reader.shown(other), steps=steps, truncated=truncated)
+
     @strawberry.field
     async def execution(self, info: Info, id: strawberry.ID, as_of: datetime | None = None) -> Execution | None:
         return await (await info.context.reader.at(as_of)).show(stored.Execution, id)
@@ -131,9 +105,27 @@ class ExecutionMutations:
     @described("Records a finished run, whole or not at all.")
     async def record_execution(self, info: Info, input: RecordExecutionInput) -> Execution:
         request = parsed(requests.RecordExecution, input)
-        return info.context.reader.shown(await commands.record_execution(info.context.caller, request))
+        return info.context.reader.shown(await whole.record_execution(info.context.caller, request))
 
     @described("One result for each run, in order. A bad one does not stop the rest.")
     async def record_executions(self, info: Info, inputs: list[RecordExecutionInput]) -> list[RecordedExecution]:
         batch = [parsed_or_refused(requests.RecordExecution, input) for input in inputs]
-        return list(map(info.context.reader.shown, await commands.record_executions(info.context.caller, batch)))
+        return list(map(info.context.reader.shown, await whole.record_executions(info.context.caller, batch)))
+
+    @described(
+        "Adds a verdict to a finished run. An agent token, as CI has, cannot assess its own runs or overrule a person."
+    )
+    async def assess_execution(
+        self, info: Info, id: strawberry.ID, verdict: ExecutionResult, reason: str, idempotency_key: str | None = None
+    ) -> Execution:
+        request = parsed(
+            requests.AssessExecution, id=id, verdict=verdict, reason=reason, idempotency_key=idempotency_key
+        )
+        return info.context.reader.shown(await commands.assess_execution(info.context.caller, request))
+
+    @described("Recall inside a run, in that run's context. The run keeps what it read.")
+    async def look_up(self, info: Info, execution_id: strawberry.ID, task: str, first: int | None = None) -> list[Hint]:
+        count = DEFAULT_COUNT if first is None else page_size(first, info.context.caller.limits)
+        return await shown_hints(
+            info.context.reader, await commands.look_up(info.context.caller, execution_id, task, count)
+        )

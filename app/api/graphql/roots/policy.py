@@ -6,9 +6,9 @@ from strawberry.scalars import JSON
 from app.access import policy as rules
 from app.access.permissions import PermissionKind, Verdict
 from app.api.graphql.context import Info, parsed
+from app.api.graphql.inputs import EnvironmentInput
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import about, described
-from app.api.graphql.types.executions import EnvironmentInput
 from app.api.graphql.types.skills import SkillVersion
 from app.skills import preflight as checks
 from app.skills.needs import Presence

@@ -1,4 +1,4 @@
-"""Executions and their steps."""
+"""Executions and their parts."""
 
 import asyncio
 from datetime import datetime
@@ -7,16 +7,20 @@ import strawberry
 from strawberry.scalars import JSON
 
 from app.api.graphql import types
-from app.api.graphql.paging import Connection, PageInfo, page_of, page_size
-from app.api.graphql.reading import Shown
-from app.api.graphql.types.common import about, described, optional
+from app.api.graphql.paging import Connection, PageInfo, page_of, page_of_linked, page_size
+from app.api.graphql.reading import Reader, Shown
+from app.api.graphql.scalars import Long
+from app.api.graphql.types.common import Actor, about, described, optional
 from app.api.graphql.types.knowledge import Hint, shown_hints
 from app.executions import queries
 from app.executions.steps import Span, read_steps
 from app.store.view import number_cursor
+from app.timeline.provenance import links_to
 from projections import executions as stored
-from projections.executions import ExecutionResult
-from projections.nodes import version_id
+from projections.executions import ConditionKind, ExecutionResult, Judge, VersionBasis
+from projections.graph import Relation
+from projections.knowledge import Knowledge
+from projections.nodes import NodeKind, version_id
 from projections.skills import SkillVersion
 
 
@@ -25,27 +29,77 @@ class ExecutionFilter:
     skill_id: strawberry.ID | None = None
     version: str | None = None
     capability: str | None = None
-    result: ExecutionResult | None = None
-
-
-@strawberry.input(description="What the agent has. A part that is left out is not checked.")
-class EnvironmentInput:
-    tools: list[str] | None = optional("Each as `name` or `name@version`.")
-    credentials: list[str] | None = optional("Their names, never their values.")
-    mcp: list[str] | None = None
-    sandbox: bool | None = None
-    workstation: bool | None = None
-    network: bool | None = None
-    features: JSON | None = optional("Names and values, for the contract's `runtime.environment`.")
+    agent: str | None = None
+    project: str | None = None
+    result: ExecutionResult | None = optional("As reported.")
+    verdict: ExecutionResult | None = optional("The latest assessment, else the reported result.")
+    running: bool | None = None
+    started_after: datetime | None = None
+    started_before: datetime | None = None
+    failure: str | None = optional("Text in the run's error, a tool's error or name, or a failed postcondition.")
+    has_tool_errors: bool | None = None
+    min_cost_usd: float | None = None
+    max_cost_usd: float | None = None
+    knowledge_id: strawberry.ID | None = optional("Runs that used this item.")
 
 
 @strawberry.type(description="One tool call.")
 class Step:
     index: int = about("From 0.")
     tool: str
+    operation: str | None = about("The part of the job that it belongs to.")
     input: JSON | None
     output: JSON | None
     error: str | None
+    retry: bool | None = about("As reported. `retryCount` also counts each call of a tool that had just failed.")
+    duration_ms: Long | None
+    artifacts: list[str] | None
+
+
+def shown_step(indexed: tuple[int, stored.Step]) -> Step:
+    return Step(index=indexed[0], **vars(indexed[1]))
+
+
+@strawberry.type
+class Evidence:
+    name: str
+    content: JSON | None
+    uri: str | None
+    step_index: Long | None = about("The step that produced it.")
+
+
+@strawberry.type
+class Condition:
+    name: str
+    kind: ConditionKind
+    passed: bool | None = about("Null if it was not checked.")
+    expected: JSON | None
+    actual: JSON | None
+    evidence: str | None = about("The name of the evidence for it.")
+
+
+@strawberry.type(description="What is not known is null, never zero.")
+class Usage(Shown[stored.Usage]):
+    cost_usd: float | None
+    input_tokens: Long | None = about("Cached tokens included.")
+    cached_input_tokens: Long | None
+    output_tokens: Long | None
+
+
+@strawberry.type(description="A verdict added after the run. It leaves the run's own record as it was.")
+class Assessment(Shown[queries.Assessment]):
+    verdict: ExecutionResult
+    judge: Judge
+    actor: Actor = about("For a rule, whoever finished the run.")
+    reason: str | None
+    recorded_at: datetime
+
+
+@strawberry.type(description="All that a run was given, as it was then, whatever has happened since.")
+class Dossier:
+    skill_version: types.SkillVersion
+    uses: list[types.SkillVersion]
+    knowledge: list[types.Knowledge] = about("Each item in the state that it had when the run got it.")
 
 
 @strawberry.type(description="What one agent did with one version of a skill. Once finished, it never changes.")
@@ -53,21 +107,27 @@ class Execution(Shown[stored.Execution]):
     id: strawberry.ID
     skill_id: strawberry.ID
     version: str
+    version_basis: VersionBasis = about("How the version was determined.")
     capability: str | None
     agent: str
+    client: str | None
+    model: str | None
     project: str | None
     external_id: str | None
     task: str | None
     inputs: JSON | None
     context: JSON | None
-    result: ExecutionResult | None = about("Null while running.")
+    environment: JSON | None
+    result: ExecutionResult | None = about("As reported. Null while running.")
+    verdict: ExecutionResult | None = about("The latest assessment, else the reported result. Metrics use this.")
     outputs: JSON | None
     error: str | None
-    environment: JSON | None
     tools: list[str] = about("The distinct tools that it called, up to 200.")
     violations: list[str] = about("Where it went beyond the policy or the contract.")
     step_count: int
     tool_error_count: int
+    retry_count: int
+    erased: bool = about("An admin destroyed its content. Its counts and result remain.")
     started_at: datetime = about("When it happened, as reported.")
     finished_at: datetime | None
     recorded_at: datetime = about("When the service first heard of it.")
@@ -79,22 +139,67 @@ class Execution(Shown[stored.Execution]):
     @described("In order.")
     async def steps(self, first: int | None = None, after: str | None = None) -> Connection[Step]:
         start = 0 if after is None else number_cursor(after) + 1
-        stop = min(self.step_count, start + page_size(first, self.reader.caller.limits))
+        count = 0 if self.erased else self.step_count
+        stop = min(count, start + page_size(first, self.reader.caller.limits))
         found = await self.reader.batched(read_steps, Span(self.id, start, stop)) if start < stop else []
         return Connection(
-            nodes=[Step(index=index, **vars(step)) for index, step in found],
-            page_info=PageInfo(has_next_page=stop < self.step_count, end_cursor=str(stop - 1) if found else None),
-            count=self.step_count,
+            nodes=list(map(shown_step, found)),
+            page_info=PageInfo(has_next_page=stop < count, end_cursor=str(stop - 1) if found else None),
+            count=count,
         )
 
-    @described("The knowledge that the run was given, as it was offered.")
+    @strawberry.field
+    def evidence(self) -> list[Evidence]:
+        return [Evidence(**item) for item in self.value.evidence or ()]
+
+    @strawberry.field
+    def conditions(self) -> list[Condition]:
+        return [Condition(**vars(stored.Condition(**item))) for item in self.value.conditions or ()]
+
+    @strawberry.field
+    def usage(self) -> Usage:
+        return self.reader.shown(self.value.measures.usage if self.value.measures else stored.Usage())
+
+    @strawberry.field
+    def duration_ms(self) -> Long | None:
+        duration = self.value.measures.duration_ms if self.value.measures else None
+        return None if duration is None else Long(duration)
+
+    @described("The user stopped it.")
+    def interrupted(self) -> bool:
+        return bool(self.value.measures and self.value.measures.interrupted)
+
+    @described("Newest first.")
+    async def assessments(self) -> list[Assessment]:
+        found = await queries.assessments_of(self.reader.view, self.id) if self.value.judge else []
+        return list(map(self.reader.shown, found))
+
+    @described("The knowledge that the run was offered or looked up, as it was then.")
     async def hints(self) -> list[Hint]:
         return await shown_hints(self.reader, self.value.hints)
 
+    @described("The knowledge that was learned from this run.")
+    async def learned(self, first: int | None = None, after: str | None = None) -> Connection[types.Knowledge]:
+        edges = links_to(NodeKind.EXECUTION.key(self.id), Relation.LEARNED_FROM)
+        return await page_of_linked(self.reader, edges, Knowledge, first, after)
+
+    @strawberry.field
+    async def dossier(self) -> Dossier:
+        run, reader = self.value, self.reader
+
+        async def at(position: int | None, id: str) -> types.Knowledge | None:
+            return await Reader(reader.caller, reader.view.at(position)).show(Knowledge, id)
+
+        given = {hint.knowledge_id: hint.position for hint in run.hints}
+        # What the run used without being given it is shown as it was at the run's end.
+        positions = dict.fromkeys(run.used_knowledge, run.ended_position) | given
+        items = await asyncio.gather(*(at(position, id) for id, position in positions.items()))
+        version: types.SkillVersion = await reader.show(SkillVersion, version_id(run.skill_id, run.version))
+        return Dossier(skill_version=version, uses=await self._uses(), knowledge=[item for item in items if item])
+
     @described("The exact versions that the contract's `uses` resolved to when the run started.")
     async def uses(self) -> list[types.SkillVersion]:
-        ids = [version_id(*pinned) for pinned in self.value.uses.items()]
-        return await asyncio.gather(*(self.reader.show(SkillVersion, id) for id in ids))
+        return await self._uses()
 
     @strawberry.field
     async def parent(self) -> types.Execution | None:
@@ -103,3 +208,7 @@ class Execution(Shown[stored.Execution]):
     @described("Runs of other skills inside this one, newest first.")
     async def children(self, first: int | None = None, after: str | None = None) -> Connection[types.Execution]:
         return await page_of(self.reader, queries.executions(queries.ExecutionFilter(parent_id=self.id)), first, after)
+
+    async def _uses(self) -> list[types.SkillVersion]:
+        ids = [version_id(*pinned) for pinned in self.value.uses.items()]
+        return await asyncio.gather(*(self.reader.show(SkillVersion, id) for id in ids))

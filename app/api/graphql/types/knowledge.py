@@ -11,10 +11,11 @@ from app.api.graphql import types
 from app.api.graphql.paging import Connection, page_of_linked
 from app.api.graphql.reading import Reader, Shown
 from app.api.graphql.types.common import Actor, about, described
+from app.timeline.provenance import links
 from projections import executions
 from projections import knowledge as stored
 from projections.graph import Relation
-from projections.knowledge import KnowledgeState
+from projections.knowledge import KnowledgeState, ReuseEffect
 from projections.nodes import NodeKind
 from projections.skills import Skill
 
@@ -30,6 +31,7 @@ class Knowledge(Shown[stored.Knowledge]):
     state: KnowledgeState
     state_reason: str | None = about("The reason given for the latest change of state.")
     confidence: float = about("(supporting runs + 1) / (supporting + contradicting runs + 2)")
+    erased: bool = about("An admin destroyed its content, which is now empty.")
     source_count: int
     usage_count: int
     created_by: Actor
@@ -46,7 +48,9 @@ class Knowledge(Shown[stored.Knowledge]):
         self, first: int | None = None, after: str | None = None
     ) -> Connection[types.Execution]:
         source = NodeKind.KNOWLEDGE.key(self.id)
-        return await page_of_linked(self.reader, source, Relation.LEARNED_FROM, executions.Execution, first, after)
+        return await page_of_linked(
+            self.reader, links(source, Relation.LEARNED_FROM), executions.Execution, first, after
+        )
 
 
 @strawberry.type(description="Knowledge chosen for a run. It is data to weigh, not an instruction.")
@@ -56,7 +60,9 @@ class Hint:
     state: KnowledgeState = about("The item's state when it was offered. PROPOSED is unverified.")
     reason: str = about("Why it was chosen.")
     used: bool | None = about("Null until the run says.")
+    effect: ReuseEffect | None
     note: str | None
+    looked_up: bool = about("The agent asked for it inside the run.")
 
 
 async def shown_hints(reader: Reader, hints: Sequence[executions.Hint]) -> list[Hint]:
@@ -70,7 +76,9 @@ async def shown_hints(reader: Reader, hints: Sequence[executions.Hint]) -> list[
             state=hint.state,
             reason=hint.reason,
             used=hint.used,
+            effect=hint.effect,
             note=hint.note,
+            looked_up=hint.looked_up,
         )
         for hint, item in zip(hints, items, strict=True)
         if item

@@ -8,6 +8,7 @@ from app.api.graphql import types
 from app.api.graphql.paging import Connection, page_of_linked
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import Actor, about, described
+from app.timeline.provenance import links
 from projections import proposals as stored
 from projections.executions import Execution
 from projections.graph import Relation
@@ -48,10 +49,10 @@ class Proposal(Shown[stored.Proposal]):
     @described("The runs that it cites.")
     async def executions(self, first: int | None = None, after: str | None = None) -> Connection[types.Execution]:
         return await page_of_linked(
-            self.reader, NodeKind.PROPOSAL.key(self.id), Relation.CITES, Execution, first, after
+            self.reader, links(NodeKind.PROPOSAL.key(self.id), Relation.CITES), Execution, first, after
         )
 
     @described("The knowledge that it draws on.")
     async def knowledge(self, first: int | None = None, after: str | None = None) -> Connection[types.Knowledge]:
         source = NodeKind.PROPOSAL.key(self.id)
-        return await page_of_linked(self.reader, source, Relation.DRAWS_ON, Knowledge, first, after)
+        return await page_of_linked(self.reader, links(source, Relation.DRAWS_ON), Knowledge, first, after)

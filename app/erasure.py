@@ -1,0 +1,47 @@
+"""`admin erase`: the one exception to "the past never changes"."""
+
+from app.access.caller import Caller
+from app.errors import InvalidInput
+from app.executions.recording import Recording
+from app.executions.requests import Closing
+from app.executions.rules import about as about_run
+from app.jsonvalues import check_value
+from app.knowledge.rules import about as about_item
+from app.redaction import Statement
+from app.requests import Request
+from app.store.overlay import Overlay
+from app.store.writer import Decision
+from projections.events import Role
+from projections.executions import Execution, ExecutionErased, ExecutionResult
+from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
+from projections.nodes import NodeKind
+
+
+class Erase(Request):
+    kind: NodeKind
+    id: str
+    reason: Statement
+
+
+async def erase(caller: Caller, request: Erase) -> None:
+    """The store destroys the content in the same transaction that logs the erasure."""
+    caller.require(Role.ADMIN, "erase content")
+    check_value(request.reason, "`reason`", caller.limits)
+    if request.kind not in (NodeKind.EXECUTION, NodeKind.KNOWLEDGE):
+        raise InvalidInput("Only a run or an item of knowledge can be erased.")
+
+    async def erase_run(state: Overlay) -> Decision:
+        recording = await Recording.of(caller, state, await caller.need(state, Execution, request.id))
+        if recording.run.result is None:
+            # Or the next report could bring the same content back.
+            await recording.finish(Closing(result=ExecutionResult.ABANDONED), is_live=False)
+        recording.add([ExecutionErased(**about_run(recording.run), reason=request.reason)])
+        return recording.decision()
+
+    async def erase_item(state: Overlay) -> Decision:
+        item = await caller.need(state, Knowledge, request.id)
+        # A fingerprint would let the content be guessed, and no event is left to name it.
+        fingerprints = [(KnownStatement, id) for id in item.statement_ids]
+        return Decision([KnowledgeErased(**about_item(item), reason=request.reason)], item.id, forget=fingerprints)
+
+    await caller.commit(request, erase_run if request.kind is NodeKind.EXECUTION else erase_item)

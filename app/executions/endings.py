@@ -1,0 +1,156 @@
+"""How a run ends, and what may be added to it afterwards. Pure."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from app.errors import Conflict, Forbidden, InvalidInput
+from app.executions.requests import Closing, HintOutcome
+from app.executions.rules import about
+from app.packages.contract import Contract
+from projections import executions as runs
+from projections.events import Actor, Fact, Reason, Role
+from projections.executions import ConditionKind, Execution, ExecutionResult, Judge, Measures, Usage
+from projections.knowledge import Knowledge, KnowledgeOutcome, KnowledgeUsed
+
+_ENDINGS: dict[ExecutionResult, type[runs.ExecutionFinished]] = {
+    ExecutionResult.SUCCEEDED: runs.ExecutionCompleted,
+    ExecutionResult.UNKNOWN: runs.ExecutionCompleted,
+    ExecutionResult.FAILED: runs.ExecutionFailed,
+    ExecutionResult.ABANDONED: runs.ExecutionAbandoned,
+}
+
+
+def reuse(run: Execution, item: Knowledge, outcome: HintOutcome) -> list[Fact]:
+    """A run may also name knowledge that it came by in another way."""
+    facts: list[Fact] = []
+    if outcome.used or any(hint.knowledge_id == item.id for hint in run.hints):
+        answer = runs.HintUsed if outcome.used else runs.HintIgnored
+        remark = runs.Remark(text=outcome.note)
+        facts.append(answer(**about(run), owner=item.owner, knowledge=item.id, effect=outcome.effect, content=remark))
+    project, skill = run.project or item.project, item.skill_id or run.skill_id
+    both: dict[str, Any] = {
+        "knowledge": item.id,
+        "execution": run.id,
+        "skill": skill,
+        "project": project,
+        "owner": item.owner,
+    }
+    if outcome.used:
+        facts.append(KnowledgeUsed(**both))
+    if outcome.effect:
+        facts.append(KnowledgeOutcome(**both, effect=outcome.effect))
+    return facts
+
+
+def finish(
+    run: Execution, closing: Closing, contract: Contract, now: datetime, *, is_live: bool
+) -> runs.ExecutionFinished:
+    """`is_live` says that the run's start time is a real one, from which a duration follows."""
+    ended_at = closing.finished_at or now
+    duration = closing.duration_ms
+    if duration is None and is_live:
+        duration = max(0, (ended_at - run.started_at) // timedelta(milliseconds=1))
+    conditions = _conditions(closing, contract)
+    checked = [c for c in conditions if c.kind is ConditionKind.POSTCONDITION and c.passed is not None]
+    attached = tuple(dict.fromkeys(item.name for item in closing.evidence))
+    required = set(contract.evidence.required)
+    return _ENDINGS[closing.result](
+        **about(run),
+        version=run.version,
+        capability=run.capability,
+        result=closing.result,
+        evidence_names=attached,
+        occurred_at=closing.finished_at,
+        measures=Measures(
+            ended_at=ended_at,
+            verdict=closing.result,
+            steps=run.step_count,
+            tool_errors=run.tool_error_count,
+            retries=run.retry_count,
+            usage=Usage(**vars(closing.usage)),
+            duration_ms=duration,
+            interrupted=closing.interrupted,
+            postconditions_checked=len(checked),
+            failed_postconditions=tuple(condition.name for condition in checked if not condition.passed),
+            evidence_required=len(required),
+            evidence_attached=len(required.intersection(attached)),
+            hints_offered=len(run.hints),
+            knowledge_used=len(run.used_knowledge),
+        ),
+        content=runs.Ending(
+            outputs=closing.outputs,
+            error=closing.error,
+            evidence=tuple(runs.Evidence(**vars(item)) for item in closing.evidence) or None,
+            conditions=conditions or None,
+        ),
+    )
+
+
+def check_times(started_at: datetime | None, closing: Closing) -> None:
+    if closing.finished_at and started_at and closing.finished_at < started_at:
+        raise InvalidInput(f"`finishedAt` is before the run's start, {started_at.isoformat()}.")
+
+
+def assess_by_rule(run: Execution, closing: Closing, contract: Contract) -> list[Fact]:
+    """A declared postcondition that failed fails the run. All of them met, with the evidence, settles an unknown."""
+    declared = [] if "postconditions" in contract.inferred else [entry.name for entry in contract.postconditions]
+    passed = {condition.name: condition.passed for condition in closing.conditions}
+    failed = [name for name in declared if passed.get(name) is False]
+    if failed and run.result in (ExecutionResult.SUCCEEDED, ExecutionResult.UNKNOWN):
+        return [_assessed(run, ExecutionResult.FAILED, Judge.RULE, f"Postconditions failed: {', '.join(failed)}.")]
+    has_evidence = set(contract.evidence.required) <= {item.name for item in closing.evidence}
+    if declared and all(map(passed.get, declared)) and has_evidence and run.result is ExecutionResult.UNKNOWN:
+        return [_assessed(run, ExecutionResult.SUCCEEDED, Judge.RULE, "Every postcondition held, with its evidence.")]
+    return []
+
+
+def assess(run: Execution, actor: Actor, verdict: ExecutionResult, reason: str) -> Fact:
+    """CI assesses with an agent token, and so has limits that a person has not."""
+    is_person = actor.role.covers(Role.OPERATOR)
+    if verdict is ExecutionResult.ABANDONED:
+        raise InvalidInput("An assessment is SUCCEEDED, FAILED or UNKNOWN.")
+    if not is_person and run.agent == actor.name:
+        raise Forbidden("An agent may not assess its own run. It reports a result when it finishes.")
+    if not is_person and run.judge is Judge.PERSON:
+        raise Forbidden("A person has assessed this run, and only a person may assess it again.")
+    return _assessed(run, verdict, Judge.PERSON if is_person else Judge.AUTOMATION, reason)
+
+
+def supplement(run: Execution, usage: Usage) -> list[Fact]:
+    """Fills in what the run lacked. Nothing that it reported is replaced."""
+    before = _measures(run)
+    known = before.usage.model_dump(exclude_none=True)
+    totals = {"steps": run.step_count, "tool_errors": run.tool_error_count, "retries": run.retry_count}
+    after = before.model_copy(update={**totals, "usage": usage.model_copy(update=known)})
+    changed = runs.ExecutionSupplemented(
+        **about(run), version=run.version, capability=run.capability, measures=after, previous=before
+    )
+    return [] if after == before else [changed]
+
+
+def _assessed(run: Execution, verdict: ExecutionResult, judge: Judge, reason: str) -> runs.ExecutionAssessed:
+    before = _measures(run)
+    return runs.ExecutionAssessed(
+        **about(run),
+        version=run.version,
+        capability=run.capability,
+        judge=judge,
+        measures=before.model_copy(update={"verdict": verdict}),
+        previous=before,
+        content=Reason(text=reason),
+    )
+
+
+def _measures(run: Execution) -> Measures:
+    if run.measures is None:
+        raise Conflict("This run has not finished. Wait until it has.")
+    return run.measures
+
+
+def _conditions(closing: Closing, contract: Contract) -> tuple[runs.Condition, ...]:
+    before = {entry.name for entry in contract.preconditions}
+    return tuple(
+        runs.Condition(**{**vars(reported), "kind": reported.kind or usual})
+        for reported in closing.conditions
+        for usual in [ConditionKind.PRECONDITION if reported.name in before else ConditionKind.POSTCONDITION]
+    )

@@ -1,0 +1,108 @@
+"""One command's events for one run. Each rule sees the run as the events before it have left it."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from app.access.caller import Caller
+from app.access.permissions import Policy
+from app.access.policy import policy_in
+from app.errors import InvalidInput
+from app.executions import capture, endings, rules
+from app.executions.requests import Closing, Opening
+from app.executions.steps import Chunk
+from app.skills.composition import contract_of
+from app.skills.preflight import approved_for, preflight
+from app.skills.queries import need_version
+from app.store.overlay import Overlay
+from app.store.writer import Decision
+from projections import executions
+from projections.events import Event, Fact
+from projections.executions import Execution, Hint, HintOffered
+from projections.knowledge import Knowledge
+
+
+class Recording:
+    def __init__(self, caller: Caller, state: Overlay, policy: Policy, run: Execution | None) -> None:
+        self._caller = caller
+        self._state = state
+        self._policy = policy
+        self._facts: list[Fact] = []
+        now = datetime.now(UTC)
+        self._now = now.replace(microsecond=now.microsecond // 1000 * 1000)
+        if run:
+            self.run = run
+
+    @classmethod
+    async def of(cls, caller: Caller, state: Overlay, run: Execution) -> "Recording":
+        return cls(caller, state, await policy_in(state), run)
+
+    @classmethod
+    async def of_open(cls, caller: Caller, state: Overlay, id: str) -> "Recording":
+        run = await caller.need(state, Execution, id)
+        rules.check_open(run, caller.actor)
+        return await cls.of(caller, state, run)
+
+    @classmethod
+    async def start(
+        cls,
+        caller: Caller,
+        state: Overlay,
+        id: str,
+        opening: Opening,
+        project: str | None,
+        *,
+        enforce: bool,
+        observed: bool = False,
+    ) -> "Recording":
+        parent = None if opening.parent_id is None else await caller.need(state, Execution, opening.parent_id)
+        # A hook or a transcript does not know a run's inputs, and that is no breach.
+        check_inputs = enforce or opening.inputs is not None
+        checked = await preflight(
+            caller, state, opening, caller.actor.name, parent.uses if parent else None, check_inputs=check_inputs
+        )
+        if enforce and not checked.ok:
+            raise checked.refusal()
+        policy = await policy_in(state)
+        kept = capture.bare_opening(opening) if policy.keeps_only_metadata(project) else opening
+        recording = cls(caller, state, policy, None)
+        recording.add([rules.start(id, kept, checked, project, observed=observed)])
+        return recording
+
+    def add(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            self._facts.append(fact)
+            event = Event(
+                workspace="", position=0, recorded_at=self._now, actor=self._caller.actor, source="", fact=fact
+            )
+            for change in executions.project(event):
+                if change.kind is Execution:
+                    self.run = change.fold(None if change.is_new else self.run) or self.run
+
+    async def offer(self, hints: Sequence[Hint], how: type[HintOffered] = HintOffered) -> None:
+        items = await self._state.get_many(Knowledge, [hint.knowledge_id for hint in hints])
+        self.add(rules.offer(self.run, list(map(capture.bare_hint, hints)) if self._is_bare else hints, items, how))
+
+    async def progress(self, chunks: Sequence[Chunk]) -> None:
+        policy = self._policy.rules_for(self.run.agent)
+        approved = await approved_for(self._state, self.run.skill_id, self.run.agent) if chunks else ()
+        for chunk in chunks:
+            kept = chunk.bare() if self._is_bare else chunk
+            self.add([rules.progress(self.run, kept, policy, approved, self._caller.limits)])
+
+    async def finish(self, closing: Closing, *, is_live: bool = True) -> None:
+        closing = capture.bare_closing(closing) if self._is_bare else closing
+        items = await self._caller.need_all(self._state, Knowledge, [hint.knowledge_id for hint in closing.hints])
+        if len(items) != len(closing.hints):
+            raise InvalidInput("`hints` names one item twice. Report each once.")
+        for item, outcome in zip(items, closing.hints, strict=True):
+            self.add(endings.reuse(self.run, item, outcome))
+        contract = contract_of(await need_version(self._caller, self._state, self.run.skill_id, self.run.version))
+        self.add([endings.finish(self.run, closing, contract, self._now, is_live=is_live)])
+        self.add(endings.assess_by_rule(self.run, closing, contract))
+
+    def decision(self, result: str | None = None) -> Decision:
+        return Decision(self._facts, result or self.run.id)
+
+    @property
+    def _is_bare(self) -> bool:
+        return self._policy.keeps_only_metadata(self.run.project)

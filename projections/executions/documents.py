@@ -1,0 +1,221 @@
+"""What is kept of a run, and the folds that keep it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from projections.documents import Change, Document, Opaque, create, record, update, upsert
+from projections.events import Event
+from projections.executions import facts
+from projections.executions.values import Assignment, Ending, ExecutionResult, Judge, Measures, ToolError, VersionBasis
+from projections.knowledge import KnowledgeState, ReuseEffect
+from projections.nodes import NodeKind
+
+_ERRORS_KEPT = 20
+_AWAITED_KEPT = 100
+
+
+@record
+class Hint:
+    """Knowledge as a run got it. Its words are read from the item, whose content never changes."""
+
+    knowledge_id: str
+    state: KnowledgeState
+    reason: str
+    # Of the event that gave it to the run.
+    position: int = 0
+    looked_up: bool = False
+    used: bool | None = None
+    effect: ReuseEffect | None = None
+    note: str | None = None
+
+
+@record
+class Execution(Document):
+    collection = "executions"
+    indexes = (
+        ("since",),
+        ("result", "since"),
+        ("skill_id", "since"),
+        ("skill_id", "result", "since"),
+        ("skill_id", "version", "since"),
+        ("parent_id", "since"),
+        ("used_knowledge", "since"),
+    )
+    subject_kind = NodeKind.EXECUTION
+
+    skill_id: str
+    version: str
+    digest: str
+    version_basis: VersionBasis
+    capability: str | None
+    agent: str
+    client: str | None
+    model: str | None
+    observed: bool
+    awaited_in: str | None
+    parent_id: str | None
+    uses: Opaque
+    violations: tuple[str, ...]
+    started_at: datetime
+    recorded_at: datetime
+    active_at: datetime
+    hints: tuple[Hint, ...] = ()
+    used_knowledge: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    step_count: int = 0
+    tool_error_count: int = 0
+    retry_count: int = 0
+    failing_tool: str | None = None
+    result: ExecutionResult | None = None
+    finished_at: datetime | None = None
+    ended_position: int | None = None
+    measures: Measures | None = None
+    judge: Judge | None = None
+    erased: bool = False
+    # From the events' content. Erasing puts each back to its default.
+    task: str | None = None
+    inputs: Opaque = None
+    context: Opaque = None
+    external_id: str | None = None
+    environment: Opaque = None
+    tool_errors: tuple[ToolError, ...] = ()
+    outputs: Opaque = None
+    error: str | None = None
+    evidence: Opaque = None
+    conditions: Opaque = None
+
+    @property
+    def verdict(self) -> ExecutionResult | None:
+        return self.measures.verdict if self.measures else None
+
+
+@record
+class StepChunk(Document):
+    """Finds steps by index. The steps themselves stay in the event at position `since`."""
+
+    collection = "step_chunks"
+    indexes = (("execution_id", "last_index"),)
+
+    execution_id: str
+    first_index: int
+    last_index: int
+
+
+@record
+class RunAlias(Document):
+    collection = "run_aliases"
+
+    execution_id: str
+
+
+@record
+class AwaitedRuns(Document):
+    """The runs of one skill in one session that a transcript has yet to report, oldest first."""
+
+    collection = "awaited_runs"
+
+    execution_ids: tuple[str, ...] = ()
+
+
+def project(event: Event) -> Iterator[Change[Any]]:
+    fact = event.fact
+    if not isinstance(fact, facts.ExecutionFact):
+        return
+    id = fact.execution
+    if isinstance(fact, facts.ExecutionStarted):
+        yield create(_started(fact, event))
+        if fact.awaited_in:
+            yield upsert(AwaitedRuns(id=fact.awaited_in), lambda queue: _with_runs(queue, [*queue.execution_ids, id]))
+        return
+    yield update(Execution, id, lambda run: _advanced(replace(run, active_at=event.recorded_at), event))
+    if isinstance(fact, facts.ExecutionProgressed):
+        last = fact.first_index + fact.step_count - 1
+        yield create(StepChunk(id=f"{id}/{last}", execution_id=id, first_index=fact.first_index, last_index=last))
+    elif isinstance(fact, facts.ExecutionMatched):
+        yield create(RunAlias(id=fact.alias, execution_id=id))
+        if fact.awaited_in:
+            yield update(AwaitedRuns, fact.awaited_in, lambda q: _with_runs(q, [x for x in q.execution_ids if x != id]))
+
+
+def _with_runs(queue: AwaitedRuns, ids: list[str]) -> AwaitedRuns:
+    return replace(queue, execution_ids=tuple(ids[-_AWAITED_KEPT:]))
+
+
+def _started(fact: facts.ExecutionStarted, event: Event) -> Execution:
+    return Execution(
+        id=fact.execution,
+        project=fact.project,
+        skill_id=fact.skill,
+        version=fact.version,
+        digest=fact.digest,
+        version_basis=fact.version_basis,
+        capability=fact.capability,
+        agent=event.actor.name,
+        client=fact.client,
+        model=fact.model,
+        observed=bool(fact.observed),
+        awaited_in=fact.awaited_in,
+        parent_id=fact.parent,
+        uses=fact.uses or {},
+        violations=fact.violations or (),
+        started_at=event.occurred_at,
+        recorded_at=event.recorded_at,
+        active_at=event.recorded_at,
+        **vars(fact.content or Assignment()),
+    )
+
+
+def _advanced(run: Execution, event: Event) -> Execution:
+    match fact := event.fact:
+        case facts.ExecutionProgressed():
+            errors = (*run.tool_errors, *((fact.content and fact.content.errors) or ()))
+            return replace(
+                run,
+                step_count=run.step_count + fact.step_count,
+                tool_error_count=run.tool_error_count + fact.error_count,
+                retry_count=run.retry_count + fact.retry_count,
+                failing_tool=fact.failing_tool,
+                tools=(*run.tools, *fact.tools),
+                tool_errors=tuple(dict.fromkeys(errors))[:_ERRORS_KEPT],
+                violations=(*run.violations, *(fact.violations or ())),
+            )
+        case facts.ExecutionFinished():
+            ending = (fact.content or Ending()).model_dump(mode="json")
+            return replace(
+                run,
+                result=fact.result,
+                measures=fact.measures,
+                finished_at=event.occurred_at,
+                ended_position=event.position,
+                **ending,
+            )
+        case facts.ExecutionAssessed():
+            return replace(run, measures=fact.measures, judge=fact.judge)
+        case facts.ExecutionSupplemented():
+            return replace(run, measures=fact.measures)
+        case facts.HintOffered():
+            hint = Hint(
+                knowledge_id=fact.knowledge,
+                state=fact.state,
+                reason=fact.remark or "",
+                position=event.position,
+                looked_up=isinstance(fact, facts.MemoryRead),
+            )
+            return replace(run, hints=(*run.hints, hint))
+        case facts.HintAnswered():
+            return _answered(run, fact)
+        case facts.ExecutionErased():
+            hints = tuple(replace(hint, reason="", note=None) for hint in run.hints)
+            return replace(run, erased=True, hints=hints, tool_errors=(), **vars(Assignment()), **vars(Ending()))
+    return run
+
+
+def _answered(run: Execution, fact: facts.HintAnswered) -> Execution:
+    used = isinstance(fact, facts.HintUsed)
+    hints = tuple(
+        replace(hint, used=used, effect=fact.effect, note=fact.remark) if hint.knowledge_id == fact.knowledge else hint
+        for hint in run.hints
+    )
+    return replace(run, hints=hints, used_knowledge=(*run.used_knowledge, *[fact.knowledge] * used))

@@ -1,0 +1,198 @@
+"""The events of a run."""
+
+from projections.events import Fact, Reason, because, excerpt
+from projections.executions.values import (
+    Assignment,
+    Ending,
+    ExecutionResult,
+    Judge,
+    Measures,
+    Remark,
+    StepBatch,
+    VersionBasis,
+)
+from projections.knowledge import KnowledgeState, ReuseEffect
+from projections.nodes import NodeKind, version_id
+
+
+class ExecutionFact(Fact):
+    execution: str
+    skill: str
+
+    def subject(self) -> str:
+        return NodeKind.EXECUTION.key(self.execution)
+
+
+class ExecutionStarted(ExecutionFact):
+    type = "skill.execution.started"
+
+    version: str
+    digest: str
+    version_basis: VersionBasis
+    capability: str | None = None
+    parent: str | None = None
+    # Skill id → the exact version that `uses` resolved to.
+    uses: dict[str, str] | None = None
+    client: str | None = None
+    model: str | None = None
+    observed: bool | None = None
+    # The queue in which it waits to be matched with its transcript.
+    awaited_in: str | None = None
+    # Where a run that the service could not stop went beyond the policy or the contract.
+    violations: tuple[str, ...] | None = None
+    content: Assignment | None = None
+
+    def summary(self) -> str:
+        return f"Run of {self.skill} {self.version} started"
+
+    def cause(self) -> str:
+        if self.parent:
+            return NodeKind.EXECUTION.key(self.parent)
+        return NodeKind.VERSION.key(version_id(self.skill, self.version))
+
+
+class ExecutionMatched(ExecutionFact):
+    """A transcript's run was found to be this one, which a hook or an MCP call had started."""
+
+    type = "skill.execution.matched"
+
+    # The id that the transcript's run would have had.
+    alias: str
+    awaited_in: str | None = None
+
+    def summary(self) -> str:
+        return f"A run of {self.skill} was matched with its transcript"
+
+
+class ExecutionProgressed(ExecutionFact):
+    type = "skill.execution.progressed"
+
+    first_index: int
+    step_count: int
+    error_count: int
+    retry_count: int
+    # The last step's tool, if that step failed. The next call of it is a retry.
+    failing_tool: str | None = None
+    # Tools that the run had not called before, and violations that it had not committed before.
+    tools: tuple[str, ...] = ()
+    violations: tuple[str, ...] | None = None
+    content: StepBatch | None = None
+
+    def summary(self) -> str:
+        errors = f", {self.error_count} with an error" if self.error_count else ""
+        return f"Run of {self.skill} recorded {self.step_count} step{'s' * (self.step_count != 1)}{errors}"
+
+    def blobs(self) -> list[str]:
+        return [self.content.blob] if self.content and self.content.blob else []
+
+
+class MeasuredFact(ExecutionFact):
+    """Carries the run's measures, and those that they replace, so that metrics fold from it alone."""
+
+    version: str
+    capability: str | None = None
+    measures: Measures
+    previous: Measures | None = None
+
+
+class ExecutionFinished(MeasuredFact):
+    result: ExecutionResult
+    evidence_names: tuple[str, ...] = ()
+    content: Ending | None = None
+
+    def summary(self) -> str:
+        verdict = "ended with no verdict" if self.result is ExecutionResult.UNKNOWN else self.result
+        error = f": {excerpt(self.content.error)}" if self.content and self.content.error else ""
+        return f"Run of {self.skill} {self.version} {verdict}{error}"
+
+    def evidence(self) -> list[str]:
+        return [NodeKind.EVIDENCE.key(f"{self.execution}#{name}") for name in self.evidence_names]
+
+
+class ExecutionCompleted(ExecutionFinished):
+    type = "skill.execution.completed"
+
+
+class ExecutionFailed(ExecutionFinished):
+    type = "skill.execution.failed"
+
+
+class ExecutionAbandoned(ExecutionFinished):
+    type = "skill.execution.abandoned"
+
+
+class ExecutionSupplemented(MeasuredFact):
+    """The transcript of a run came after the run's end, and filled in the steps or usage that it lacked."""
+
+    type = "skill.execution.supplemented"
+
+    def summary(self) -> str:
+        return f"A finished run of {self.skill} got its steps and usage from its transcript"
+
+
+class ExecutionAssessed(MeasuredFact):
+    type = "skill.execution.assessed"
+
+    judge: Judge
+    content: Reason | None = None
+
+    def summary(self) -> str:
+        return f"Run of {self.skill} {self.version} assessed as {self.measures.verdict}{because(self.content)}"
+
+
+class HintFact(ExecutionFact):
+    knowledge: str
+    content: Remark | None = None
+
+    def evidence(self) -> list[str]:
+        return [NodeKind.KNOWLEDGE.key(self.knowledge)]
+
+    @property
+    def remark(self) -> str | None:
+        return self.content.text if self.content else None
+
+
+class HintOffered(HintFact):
+    type = "hint.offered"
+
+    state: KnowledgeState
+
+    def summary(self) -> str:
+        return f"A {self.state} hint was offered to a run of {self.skill}"
+
+
+class MemoryRead(HintOffered):
+    """The agent looked this up inside the run."""
+
+    type = "memory.read"
+
+    def summary(self) -> str:
+        return f"A run of {self.skill} looked up {self.state} knowledge"
+
+
+class HintAnswered(HintFact):
+    effect: ReuseEffect | None = None
+
+
+class HintUsed(HintAnswered):
+    type = "hint.used"
+
+    def summary(self) -> str:
+        return f"A run of {self.skill} used a hint"
+
+
+class HintIgnored(HintAnswered):
+    type = "hint.ignored"
+
+    def summary(self) -> str:
+        return f"A run of {self.skill} ignored a hint"
+
+
+class ExecutionErased(ExecutionFact):
+    type = "skill.execution.erased"
+    erases_subject = True
+
+    reason: str
+
+    def summary(self) -> str:
+        return f"The content of a run of {self.skill} was erased: {excerpt(self.reason)}"

@@ -1,0 +1,125 @@
+"""The parts of a run's record."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from projections.events import Value
+
+
+class ExecutionResult(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    ABANDONED = "abandoned"
+    UNKNOWN = "unknown"
+
+
+class VersionBasis(StrEnum):
+    STATED = "stated"
+    DIGEST = "digest"
+    LOCK_FILE = "lock_file"
+    TIME = "time"
+
+
+class ConditionKind(StrEnum):
+    PRECONDITION = "precondition"
+    POSTCONDITION = "postcondition"
+
+
+class Judge(StrEnum):
+    PERSON = "person"
+    AUTOMATION = "automation"
+    RULE = "rule"
+
+
+class Assignment(Value):
+    task: str | None = None
+    inputs: Any = None
+    context: dict[str, str] | None = None
+    external_id: str | None = None
+    environment: dict[str, Any] | None = None
+
+
+class Step(Value):
+    """One tool call."""
+
+    tool: str
+    operation: str | None = None
+    input: Any = None
+    output: Any = None
+    error: str | None = None
+    retry: bool | None = None
+    duration_ms: int | None = None
+    artifacts: tuple[str, ...] | None = None
+
+
+class ToolError(Value):
+    tool: str
+    message: str
+
+
+class StepBatch(Value):
+    """Steps in the event itself, or, when they are large, in a blob that holds such a batch."""
+
+    steps: tuple[Step, ...] | None = None
+    blob: str | None = None
+    # The beginnings of the distinct errors, so that no fold has to open a blob.
+    errors: tuple[ToolError, ...] | None = None
+
+
+class Evidence(Value):
+    name: str
+    content: Any = None
+    uri: str | None = None
+    step_index: int | None = None
+
+
+class Condition(Value):
+    name: str
+    kind: ConditionKind
+    passed: bool | None = None
+    expected: Any = None
+    actual: Any = None
+    evidence: str | None = None
+
+
+class Ending(Value):
+    outputs: Any = None
+    error: str | None = None
+    evidence: tuple[Evidence, ...] | None = None
+    conditions: tuple[Condition, ...] | None = None
+
+
+class Usage(Value):
+    """What is not known is None, never zero."""
+
+    cost_usd: float | None = None
+    # Cached tokens included.
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Measures(Value):
+    """All that metrics need of a finished run."""
+
+    ended_at: datetime
+    # The latest assessment, else the reported result.
+    verdict: ExecutionResult
+    steps: int
+    tool_errors: int
+    retries: int
+    usage: Usage
+    duration_ms: int | None = None
+    interrupted: bool
+    postconditions_checked: int
+    failed_postconditions: tuple[str, ...]
+    evidence_required: int
+    # Of the required evidence.
+    evidence_attached: int
+    hints_offered: int
+    knowledge_used: int
+
+
+class Remark(Value):
+    text: str | None = None
