@@ -9,6 +9,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from app.api.errors import error_response
 from app.api.graphql.endpoint import GraphQLEndpoint
+from app.api.joining import joining_routes
 from app.api.well_known import well_known_routes
 from app.errors import Refusal
 from app.service import Service
@@ -35,6 +36,7 @@ def create_application(service: Service) -> Starlette:
             Route("/graphql", graphql, methods=["GET", "POST"]),
             WebSocketRoute("/graphql", graphql),
             *well_known_routes(service),
+            *joining_routes(service),
             Route("/healthz", health),
             Route("/", home),
         ],

@@ -10,12 +10,16 @@ import typer
 from app.cli import (
     admin,
     checking,
+    connecting,
     delivery,
     diffing,
     executions,
     importing,
     ingest,
+    joining,
+    knowledge,
     lifecycle,
+    mcp,
     policy,
     proposals,
     search,
@@ -55,10 +59,14 @@ skill.add_typer(executions.skill_commands)
 skill.add_typer(policy.skill_commands)
 
 cli.add_typer(serve.commands)
+cli.add_typer(joining.commands)
+cli.add_typer(connecting.commands)
+cli.add_typer(mcp.commands)
 cli.add_typer(ingest.commands)
 cli.add_typer(timeline.commands)
 cli.add_typer(skill, name="skill")
 cli.add_typer(executions.commands, name="execution")
+cli.add_typer(knowledge.commands, name="knowledge")
 cli.add_typer(policy.commands, name="policy")
 cli.add_typer(tokens.commands, name="token")
 cli.add_typer(admin.commands, name="admin")

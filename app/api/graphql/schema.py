@@ -16,6 +16,7 @@ from app.api.graphql.roots import (
     knowledge,
     policy,
     proposals,
+    recall,
     skills,
     timeline,
 )
@@ -33,6 +34,7 @@ _QUERIES = (
     policy.PolicyQueries,
     timeline.TimelineQueries,
     proposals.ProposalQueries,
+    recall.RecallQueries,
     knowledge.KnowledgeQueries,
     executions.ExecutionQueries,
     inspection.InspectionQueries,

@@ -1,0 +1,8 @@
+"""Recalling the knowledge that fits a task."""
+
+import strawberry
+
+
+@strawberry.type
+class RecallQueries:
+    pass

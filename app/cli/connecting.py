@@ -1,0 +1,5 @@
+"""`connect`"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`login`"""
+
+import typer
+
+commands = typer.Typer()

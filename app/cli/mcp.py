@@ -1,0 +1,5 @@
+"""`mcp`"""
+
+import typer
+
+commands = typer.Typer()
