@@ -1,0 +1,1 @@
+"""Plugging an agent's client in: its settings, and the hooks that it then calls."""
