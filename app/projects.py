@@ -1,0 +1,17 @@
+"""The project that a folder belongs to. Everyone who works in a clone of one repository gets the same name."""
+
+import os
+from pathlib import Path
+
+from app.packages.sources.found import LOCAL
+from app.packages.sources.git import WorkTrees
+
+
+def project_of_folder(path: str | Path) -> str | None:
+    """`host/owner/repo` of the Git remote, without credentials. None outside Git, or with no hosted remote."""
+    try:
+        work_tree = WorkTrees().of(Path(os.path.realpath(path)))
+    except (OSError, ValueError):
+        return None
+    origin = work_tree.origin if work_tree else None
+    return origin.source if origin and origin.source != LOCAL else None
