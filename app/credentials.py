@@ -1,6 +1,7 @@
-"""`credentials.json`: where a server tells the clients on its machine how to reach it."""
+"""How clients come by a token: from `credentials.json`, which a server writes on its machine, or from a link."""
 
 from pathlib import Path
+from urllib.parse import parse_qs
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,3 +26,14 @@ class Credentials(BaseModel):
 
     def write(self, data_dir: Path) -> None:
         write_private(self.path(data_dir), self.model_dump_json(indent=2) + "\n")
+
+
+def invitation_link(url: str, code: str) -> str:
+    """The code is in the fragment, which browsers send to no server and no proxy logs."""
+    return f"{url}/#invitation={code}"
+
+
+def split_link(link: str) -> tuple[str, str | None]:
+    """The server's address, and the invitation's code if the link has one."""
+    url, _, fragment = link.strip().partition("#")
+    return url.rstrip("/"), next(iter(parse_qs(fragment).get("invitation", ())), None)

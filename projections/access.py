@@ -1,11 +1,11 @@
-"""Workspaces and tokens."""
+"""Workspaces, tokens and invitations."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from projections.documents import Change, Document, create, record, update
+from projections.documents import Change, Document, create, record, update, upsert
 from projections.events import Event, Fact, Role
 
 
@@ -24,6 +24,8 @@ class WorkspaceCreated(Fact):
 class TokenFact(Fact):
     token: str
     name: str
+    # The person's token that this agent's token derives from.
+    parent: str | None = None
 
     def subject(self) -> str:
         return f"token:{self.token}"
@@ -36,9 +38,15 @@ class TokenIssued(TokenFact):
     role: Role
     projects: tuple[str, ...] | None = None
     secret_hash: str
+    invitation: str | None = None
 
     def summary(self) -> str:
         return f"Token issued to {self.name} ({self.role})"
+
+    def cause(self) -> str | None:
+        if self.invitation:
+            return f"invitation:{self.invitation}"
+        return self.parent and f"token:{self.parent}"
 
 
 class TokenRevoked(TokenFact):
@@ -46,6 +54,43 @@ class TokenRevoked(TokenFact):
 
     def summary(self) -> str:
         return f"Token of {self.name} revoked"
+
+
+class InvitationFact(Fact):
+    invitation: str
+    name: str
+
+    def subject(self) -> str:
+        return f"invitation:{self.invitation}"
+
+
+class InvitationIssued(InvitationFact):
+    type = "invitation.issued"
+    hidden = frozenset({"secret_hash"})
+
+    role: Role
+    projects: tuple[str, ...] | None = None
+    secret_hash: str
+    expires_at: datetime
+
+    def summary(self) -> str:
+        return f"{self.name} invited ({self.role})"
+
+
+class InvitationRedeemed(InvitationFact):
+    type = "invitation.redeemed"
+
+    token: str
+
+    def summary(self) -> str:
+        return f"{self.name} joined"
+
+
+class InvitationRevoked(InvitationFact):
+    type = "invitation.revoked"
+
+    def summary(self) -> str:
+        return f"Invitation of {self.name} revoked"
 
 
 @record
@@ -67,6 +112,33 @@ class Token(Document):
     secret_hash: str
     created_at: datetime
     revoked_at: datetime | None = None
+    parent_id: str | None = None
+
+
+@record
+class DerivedTokens(Document):
+    """The live tokens that derive from the token with this id."""
+
+    collection = "derived_tokens"
+
+    token_ids: tuple[str, ...] = ()
+
+
+@record
+class Invitation(Document):
+    collection = "invitations"
+    indexes = (("since",),)
+    subject_kind = "invitation"
+
+    name: str
+    role: Role
+    projects: tuple[str, ...] | None
+    secret_hash: str
+    created_at: datetime
+    expires_at: datetime
+    redeemed_at: datetime | None = None
+    token_id: str | None = None
+    revoked_at: datetime | None = None
 
 
 def project(event: Event) -> Iterator[Change[Any]]:
@@ -82,7 +154,40 @@ def project(event: Event) -> Iterator[Change[Any]]:
                     projects=fact.projects,
                     secret_hash=fact.secret_hash,
                     created_at=event.recorded_at,
+                    parent_id=fact.parent,
                 )
             )
+            if fact.parent:
+                yield upsert(
+                    DerivedTokens(id=fact.parent), lambda live: replace(live, token_ids=(*live.token_ids, fact.token))
+                )
         case TokenRevoked():
             yield update(Token, fact.token, lambda token: replace(token, revoked_at=event.recorded_at))
+            if fact.parent:
+                yield update(DerivedTokens, fact.parent, lambda live: _without(live, fact.token))
+        case InvitationIssued():
+            yield create(
+                Invitation(
+                    id=fact.invitation,
+                    name=fact.name,
+                    role=fact.role,
+                    projects=fact.projects,
+                    secret_hash=fact.secret_hash,
+                    created_at=event.recorded_at,
+                    expires_at=fact.expires_at,
+                )
+            )
+        case InvitationRedeemed():
+            yield update(
+                Invitation,
+                fact.invitation,
+                lambda invitation: replace(invitation, redeemed_at=event.recorded_at, token_id=fact.token),
+            )
+        case InvitationRevoked():
+            yield update(
+                Invitation, fact.invitation, lambda invitation: replace(invitation, revoked_at=event.recorded_at)
+            )
+
+
+def _without(live: DerivedTokens, token: str) -> DerivedTokens:
+    return replace(live, token_ids=tuple(id for id in live.token_ids if id != token))

@@ -1,6 +1,7 @@
-"""The text of a token: `lsk_<workspace>_<id>_<secret>`. The log holds only its hash."""
+"""The text of a token or an invitation: `lsk_<workspace>_<id>_<secret>`. The log holds only its hash."""
 
 import hashlib
+import hmac
 import re
 import secrets
 from dataclasses import dataclass
@@ -29,3 +30,6 @@ class Secret:
     def hash(self) -> str:
         # 192 random bits need no slow hash.
         return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def matches(self, stored_hash: str) -> bool:
+        return hmac.compare_digest(stored_hash, self.hash)

@@ -1,6 +1,5 @@
-"""Issuing, listing, checking and revoking tokens."""
+"""Issuing, deriving, listing, checking and revoking tokens."""
 
-import hmac
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,21 +7,35 @@ from pydantic import Field
 
 from app.access.caller import Caller
 from app.access.secrets import Secret
-from app.errors import InvalidInput, Unauthenticated
+from app.errors import Forbidden, InvalidInput, LimitExceeded, Unauthenticated
 from app.requests import Name, Request
 from app.store.log import EventFilter
 from app.store.overlay import Overlay
 from app.store.store import Store, Workspace
 from app.store.view import Selection
 from app.store.writer import Decision
-from projections.access import Token, TokenIssued, TokenRevoked
+from projections.access import DerivedTokens, Token, TokenIssued, TokenRevoked
 from projections.events import Role
+
+Projects = Annotated[tuple[Name, ...], Field(min_length=1, max_length=200)]
+
+# They are all revoked in one transaction with their parent.
+_MOST_DERIVED = 400
 
 
 class IssueToken(Request):
     name: Name
     role: Role
-    projects: Annotated[tuple[Name, ...], Field(min_length=1, max_length=200)] | None = None
+    projects: Projects | None = None
+
+    def check(self) -> None:
+        if self.projects and self.role is Role.ADMIN:
+            raise InvalidInput("An admin token covers every project. Leave out the projects, or lower the role.")
+
+
+class DeriveToken(Request):
+    client: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,39}$")]
+    projects: Projects | None = None
 
 
 class RevokeToken(Request):
@@ -36,15 +49,18 @@ class Issued:
     secret: str | None
 
 
-def issued(secret: Secret, request: IssueToken) -> TokenIssued:
-    if request.projects and request.role is Role.ADMIN:
-        raise InvalidInput("An admin token covers every project. Leave out the projects, or lower the role.")
+def issued(
+    secret: Secret, request: IssueToken, *, parent: str | None = None, invitation: str | None = None
+) -> TokenIssued:
+    request.check()
     return TokenIssued(
         token=secret.id,
         name=request.name,
         role=request.role,
         projects=request.projects,
         secret_hash=secret.hash,
+        parent=parent,
+        invitation=invitation,
     )
 
 
@@ -55,18 +71,55 @@ async def issue_token(caller: Caller, request: IssueToken) -> Issued:
     async def decide(_: Overlay) -> Decision:
         return Decision([issued(secret, request)], secret.id)
 
-    id = await caller.commit(request, decide)
+    return await _shown_once(caller, secret, await caller.commit(request, decide))
+
+
+async def derive_token(caller: Caller, request: DeriveToken) -> Issued:
+    """A token for the caller's own agent. It is never wider than theirs, and ends with theirs."""
+    caller.require(Role.OPERATOR, "derive an agent's token")
+    parent = caller.actor.token
+    if parent is None:
+        raise Forbidden("Only the holder of a token can derive another from it.")
+    for project in request.projects or ():
+        caller.project_for(project)
+    name, projects = f"{caller.actor.name}/{request.client}", request.projects or caller.projects
+    grant = IssueToken.parse({"name": name, "role": Role.AGENT, "projects": projects})
+    secret = Secret.new(caller.workspace.name)
+
+    async def decide(state: Overlay) -> Decision:
+        # Checked again in the transaction: a revocation that commits first would miss this token.
+        if (await caller.need(state, Token, parent)).revoked_at:
+            raise _invalid()
+        if len(await _derived_from(state, parent)) >= _MOST_DERIVED:
+            raise LimitExceeded(f"{_MOST_DERIVED} tokens derive from yours already. Revoke those that are not in use.")
+        return Decision([issued(secret, grant, parent=parent)], secret.id)
+
+    return await _shown_once(caller, secret, await caller.commit(request, decide))
+
+
+async def _shown_once(caller: Caller, secret: Secret, id: str) -> Issued:
     return Issued(await caller.need(caller.view, Token, id), secret.text if id == secret.id else None)
 
 
 async def revoke_token(caller: Caller, request: RevokeToken) -> Token:
-    caller.require(Role.ADMIN, "revoke tokens")
+    """An admin revokes any token. A derived one can also be given up by its person or its agent."""
+    known = await caller.view.get(Token, request.id)
+    if not (known and known.parent_id and caller.actor.token in (known.id, known.parent_id)):
+        caller.require(Role.ADMIN, "revoke this token")
 
     async def decide(state: Overlay) -> Decision:
         token = await caller.need(state, Token, request.id)
-        return Decision([] if token.revoked_at else [TokenRevoked(token=token.id, name=token.name)], token.id)
+        # Each gets its own event, so checking a token never has to look at its parent.
+        ended = [token, *await caller.need_all(state, Token, await _derived_from(state, token.id))]
+        facts = [TokenRevoked(token=one.id, name=one.name, parent=one.parent_id) for one in ended if not one.revoked_at]
+        return Decision(facts, token.id)
 
     return await caller.need(caller.view, Token, await caller.commit(request, decide))
+
+
+async def _derived_from(state: Overlay, id: str) -> tuple[str, ...]:
+    live = await state.get(DerivedTokens, id)
+    return live.token_ids if live else ()
 
 
 def all_tokens(caller: Caller) -> Selection[Token]:
@@ -81,7 +134,7 @@ async def authenticate(store: Store, text: str | None) -> tuple[Workspace, Token
     workspace = secret and await store.existing_workspace(secret.workspace)
     if secret and workspace:
         token = await live_token(workspace, secret.id)
-        if hmac.compare_digest(token.secret_hash, secret.hash):
+        if secret.matches(token.secret_hash):
             return workspace, token
     raise _invalid()
 

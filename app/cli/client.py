@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import httpx
 
+from app.connect.login import Login
 from app.credentials import Credentials
 from app.errors import Refusal, Unauthenticated, Unavailable
 from app.settings import Settings
@@ -17,14 +18,14 @@ _PAGE_SIZE = 200
 
 
 class Client:
-    def __init__(self, url: str, token: str) -> None:
-        self.url = url.rstrip("/").removesuffix("/graphql")
+    def __init__(self, url: str, token: str, timeout: float | None = None) -> None:
+        self.url = _base(url)
         self.token = token.strip()
         if not (self.token.isascii() and self.token.isprintable()):
             raise Unauthenticated("The token holds characters that no token has. Copy it again.")
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self.token}"},
-            timeout=httpx.Timeout(None, connect=10),
+            timeout=httpx.Timeout(timeout, connect=10),
             # Loading certificates takes longer than most commands do.
             verify=self.url.startswith("https"),
             # A proxy from the environment cannot reach this machine's loopback.
@@ -33,18 +34,24 @@ class Client:
 
     @classmethod
     def connect(cls, settings: Settings, role: Literal["admin", "agent"] = "admin") -> "Client":
-        """From the settings, or else with the token of that role from the data directory."""
-        saved = Credentials.read(settings.data_dir)
-        url = settings.url or (saved.url if saved else None)
+        """From the settings, else from `login`, else with the token of that role from the data directory."""
+        saved, login = Credentials.read(settings.data_dir), Login.read()
+        known = [(login.url, login.token)] if login else []
+        if saved:
+            # To name a data directory is to ask for its server.
+            known.insert(0 if "data_dir" in settings.model_fields_set else 1, (saved.url, getattr(saved, role)))
+        url = settings.url or (known[0][0] if known else None)
         if url is None:
             raise Unavailable(
                 f"No server is known: there is no {Credentials.path(settings.data_dir)}. "
-                "Run `living-skills serve`, or set LIVING_SKILLS_URL and LIVING_SKILLS_TOKEN."
+                "Run `living-skills serve` or `login`, or set LIVING_SKILLS_URL and LIVING_SKILLS_TOKEN."
             )
         # A saved token goes only to the server that issued it.
-        token = settings.token or (getattr(saved, role) if saved and saved.url == url.rstrip("/") else None)
+        token = settings.token or next((token for issuer, token in known if issuer == _base(url)), None)
         if token is None:
-            raise Unauthenticated(f"There is no token for {url}. Set LIVING_SKILLS_TOKEN.")
+            raise Unauthenticated(
+                f"There is no token for {url}. Run `living-skills login`, or set LIVING_SKILLS_TOKEN."
+            )
         return cls(url, token)
 
     def send(self, query: str, **variables: Any) -> Data:
@@ -53,6 +60,14 @@ class Client:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise self._unreachable(error) from None
         return self._data(response.content, response.status_code)
+
+    def redeem(self) -> Data:
+        """Exchanges the invitation that this client holds in place of a token."""
+        try:
+            response = self._http.post(f"{self.url}/v1/invitations/redeem", timeout=60)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._unreachable(error) from None
+        return self._data(response.content, response.status_code, holding="token")
 
     def nodes(self, query: str, path: Sequence[str], limit: int | None = None, **variables: Any) -> list[Data] | None:
         """The nodes of the connection at `path`, over as many pages as it takes. None if its parent is null."""
@@ -90,13 +105,14 @@ class Client:
     def _endpoint(self) -> str:
         return f"{self.url}/graphql"
 
-    def _data(self, body: bytes | str, status: int) -> Data:
+    def _data(self, body: bytes | str, status: int, holding: str | None = None) -> Data:
+        """A GraphQL answer's data, or a REST answer that must be `holding` some key."""
         try:
             answer = json.loads(body)
             if errors := answer.get("errors"):
                 details = dict(errors[0].get("extensions", {}))
                 raise _REFUSALS.get(details.pop("code", None), Unavailable)(errors[0]["message"], **details)
-            return dict(answer["data"])
+            return dict(answer if holding in answer else answer["data"])
         except (ValueError, LookupError, AttributeError, TypeError):
             raise Unavailable(
                 f"{self.url} did not answer as Living Skills does (HTTP {status}). Check LIVING_SKILLS_URL."
@@ -107,6 +123,10 @@ class Client:
             f"Cannot reach {self.url} ({error or type(error).__name__}). "
             "Start it with `living-skills serve`, or check LIVING_SKILLS_URL."
         )
+
+
+def _base(url: str) -> str:
+    return url.rstrip("/").removesuffix("/graphql")
 
 
 def _request(query: str, variables: Data) -> Data:

@@ -1,5 +1,54 @@
-"""`login`"""
+"""`login` and `logout`"""
+
+import sys
+from typing import Annotated
 
 import typer
 
+from app.cli.client import Client
+from app.cli.options import AsJson
+from app.cli.output import note, print_json, say
+from app.connect.login import Login, prepare_home
+from app.credentials import split_link
+from app.settings import Settings
+
 commands = typer.Typer()
+
+
+@commands.command()
+def login(
+    link: Annotated[str, typer.Argument(metavar="URL", help="The invitation's link, or the server's address.")],
+    code: Annotated[str | None, typer.Option(help="The invitation's code. Asked for if the link has none.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Exchange an invitation for your personal token, which every command then uses."""
+    url, linked_code = split_link(link)
+    if not url.startswith(("http://", "https://")):
+        raise typer.BadParameter("Give the link that `token invite` printed. It starts with http:// or https://.")
+    code = (
+        code
+        or linked_code
+        or (typer.prompt("Invitation", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().strip())
+    )
+    if not code:
+        raise typer.BadParameter("This address holds no invitation. Give the whole link in quotes, or --code.")
+    settings, client = Settings.load(), Client(url, split_link(code)[1] or code)
+    # First, because the invitation is spent whether or not its token can be saved.
+    prepare_home()
+    joined = client.redeem()
+    Login(url=client.url, token=joined.pop("token")).write()
+    if as_json:
+        print_json({"url": client.url, **joined})
+    else:
+        say(f"Logged in to {client.url} as {joined['name']} ({joined['role'].lower()}).")
+        note("Next, in a project: living-skills connect claude-code|codex|cursor")
+    if settings.url or settings.token:
+        note("LIVING_SKILLS_URL or LIVING_SKILLS_TOKEN is set, and wins over this login.", "yellow")
+
+
+@commands.command()
+def logout() -> None:
+    """Forget your personal token on this machine. Connected agents keep theirs."""
+    was_saved = Login.path().exists()
+    Login.path().unlink(missing_ok=True)
+    say("Logged out. The token stays valid until an admin revokes it." if was_saved else "You were not logged in.")

@@ -6,11 +6,13 @@ import typer
 
 from app.cli.options import AsJson, connect, group
 from app.cli.output import local_time, note, print_json, print_table, say
+from app.credentials import invitation_link
 from projections.events import Role
 
-commands = group("Issue and revoke tokens. These take an admin token.")
+commands = group("Invite people, and issue and revoke tokens. These take an admin token.")
 
-_FIELDS = "id name role projects createdAt revokedAt"
+_FIELDS = "id name role projects createdAt revokedAt parentId"
+_INVITATION = "id name role projects state createdAt expiresAt tokenId"
 
 
 @commands.command()
@@ -56,9 +58,72 @@ def list_tokens(as_json: AsJson = False) -> None:
 
 @commands.command()
 def revoke(id: Annotated[str, typer.Argument(help="The id that `token list` shows.")], as_json: AsJson = False) -> None:
-    """Revoke a token, and end its subscriptions."""
+    """Revoke a token and those that derive from it, and end their subscriptions."""
     token = connect().send(f"mutation($id: ID!) {{ revokeToken(id: $id) {{ {_FIELDS} }} }}", id=id)["revokeToken"]
     if as_json:
         print_json(token)
     else:
         say(f"Revoked the token of {token['name']}.")
+
+
+@commands.command()
+def invite(
+    name: Annotated[str, typer.Argument(help="The person, as the log will name them.")],
+    role: Annotated[Role, typer.Option(case_sensitive=False)] = Role.OPERATOR,
+    project: Annotated[list[str] | None, typer.Option(help="Limit them to this project. Repeatable.")] = None,
+    hours: Annotated[int, typer.Option(min=1, max=90 * 24, help="How long it can be redeemed.")] = 7 * 24,
+    as_json: AsJson = False,
+) -> None:
+    """Print a link that `login` or the console exchanges for a personal token, once."""
+    client = connect()
+    issued = client.send(
+        f"""mutation($input: CreateInvitationInput!) {{
+          createInvitation(input: $input) {{ code invitation {{ {_INVITATION} }} }} }}""",
+        input={"name": name, "role": role.name, "projects": project or None, "expiresInSeconds": hours * 3600},
+    )["createInvitation"]
+    invitation, link = issued["invitation"], invitation_link(client.url, issued["code"])
+    if as_json:
+        print_json({**invitation, "code": issued["code"], "link": link})
+    else:
+        note(
+            f"Invitation {invitation['id']} for {name} ({role}), good once until {local_time(invitation['expiresAt'])}."
+        )
+        note("They run `living-skills login` with this link:")
+        say(link)
+
+
+@commands.command()
+def invitations(as_json: AsJson = False) -> None:
+    """List the workspace's invitations."""
+    query = f"""query($first: Int, $after: String) {{
+      invitations(first: $first, after: $after) {{ nodes {{ {_INVITATION} }}
+        pageInfo {{ hasNextPage endCursor }} }} }}"""
+    found = connect().nodes(query, ["invitations"]) or []
+    if as_json:
+        print_json({"invitations": found})
+        return
+    rows = (
+        (
+            i["id"],
+            i["name"],
+            i["role"].lower(),
+            i["state"].lower(),
+            local_time(i["expiresAt"]),
+            ", ".join(i["projects"] or ["all"]),
+        )
+        for i in found
+    )
+    print_table(("ID", "NAME", "ROLE", "STATE", "EXPIRES", "PROJECTS"), rows, "No invitations.")
+
+
+@commands.command()
+def uninvite(
+    id: Annotated[str, typer.Argument(help="The id that `token invitations` shows.")], as_json: AsJson = False
+) -> None:
+    """Revoke an invitation that has not been redeemed."""
+    query = f"mutation($id: ID!) {{ revokeInvitation(id: $id) {{ {_INVITATION} }} }}"
+    invitation = connect().send(query, id=id)["revokeInvitation"]
+    if as_json:
+        print_json(invitation)
+    else:
+        say(f"Revoked the invitation of {invitation['name']}.")

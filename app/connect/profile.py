@@ -5,6 +5,8 @@ Hooks read it, so it imports next to nothing.
 
 # ruff: noqa: PTH
 
+# ruff: noqa: PTH111, PTH118, PTH120, PTH123
+
 from __future__ import annotations
 
 import json

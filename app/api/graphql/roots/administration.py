@@ -1,12 +1,13 @@
-"""Status, tokens, workspaces, and the checks on the log."""
+"""Status, tokens, invitations, workspaces, and the checks on the log."""
 
 import asyncio
-from datetime import datetime
+from datetime import UTC, datetime
 
 import strawberry
 
 from app import erasure
-from app.access import tokens, workspaces
+from app.access import invitations, tokens, workspaces
+from app.access.invitations import InvitationState
 from app.api.graphql.context import Info, parsed
 from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.reading import Shown
@@ -45,6 +46,7 @@ class Viewer:
     name: str
     role: Role
     projects: list[str] | None = about("Null is every project.")
+    token_id: strawberry.ID | None
 
 
 @strawberry.type
@@ -55,6 +57,7 @@ class Token(Shown[access.Token]):
     projects: list[str] | None = about("Null is every project.")
     created_at: datetime
     revoked_at: datetime | None
+    parent_id: strawberry.ID | None = about("The person's token that this agent's token derives from.")
 
 
 @strawberry.input
@@ -69,6 +72,45 @@ class CreateTokenInput:
 class IssuedToken:
     token: Token
     secret: str | None = about("Shown once. A retry with the same idempotency key gets null.")
+
+
+@strawberry.input
+class DeriveTokenInput:
+    client: str = about("Such as claude-code. The agent is named `<your name>/<client>`.")
+    projects: list[str] | None = optional("Some of your own projects. All of them unless given.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type(description="Can be exchanged for a token once, by `POST /v1/invitations/redeem`.")
+class Invitation(Shown[access.Invitation]):
+    id: strawberry.ID
+    name: str
+    role: Role
+    projects: list[str] | None = about("Null is every project.")
+    created_at: datetime
+    expires_at: datetime
+    redeemed_at: datetime | None
+    revoked_at: datetime | None
+    token_id: strawberry.ID | None = about("The token that it was exchanged for.")
+
+    @strawberry.field
+    def state(self) -> InvitationState:
+        return invitations.state_of(self.value, datetime.now(UTC))
+
+
+@strawberry.input
+class CreateInvitationInput:
+    name: str = about("The person. The log names them by it.")
+    role: Role
+    projects: list[str] | None = optional("Every project unless given.")
+    expires_in_seconds: int | None = optional("A week unless given, and 90 days at most.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type
+class IssuedInvitation:
+    invitation: Invitation
+    code: str | None = about("Shown once. A retry with the same idempotency key gets null.")
 
 
 @strawberry.type
@@ -98,12 +140,22 @@ class AdministrationQueries:
         caller = info.context.caller
         projects = None if caller.projects is None else list(caller.projects)
         return Viewer(
-            workspace=caller.workspace.name, name=caller.actor.name, role=caller.actor.role, projects=projects
+            workspace=caller.workspace.name,
+            name=caller.actor.name,
+            role=caller.actor.role,
+            projects=projects,
+            token_id=strawberry.ID(caller.actor.token) if caller.actor.token else None,
         )
 
     @described("Newest first.")
     async def tokens(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[Token]:
         return await page_of(info.context.reader, tokens.all_tokens(info.context.caller), first, after)
+
+    @described("Newest first.")
+    async def invitations(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[Invitation]:
+        return await page_of(info.context.reader, invitations.all_invitations(info.context.caller), first, after)
 
     @described("Checks the hash chain and blobs, and compares the projections with a fresh fold.")
     async def verify(self, info: Info) -> AuditReport:
@@ -117,7 +169,22 @@ class AdministrationMutations:
         issued = await tokens.issue_token(info.context.caller, parsed(tokens.IssueToken, input))
         return IssuedToken(token=info.context.reader.shown(issued.token), secret=issued.secret)
 
-    @described("Also ends the token's open subscriptions.")
+    @described("A token for your own agent. Revoking yours revokes it too.")
+    async def derive_token(self, info: Info, input: DeriveTokenInput) -> IssuedToken:
+        issued = await tokens.derive_token(info.context.caller, parsed(tokens.DeriveToken, input))
+        return IssuedToken(token=info.context.reader.shown(issued.token), secret=issued.secret)
+
+    @strawberry.mutation
+    async def create_invitation(self, info: Info, input: CreateInvitationInput) -> IssuedInvitation:
+        invited = await invitations.invite(info.context.caller, parsed(invitations.Invite, input))
+        return IssuedInvitation(invitation=info.context.reader.shown(invited.invitation), code=invited.code)
+
+    @described("For one that was not redeemed. Afterwards, revoke the token instead.")
+    async def revoke_invitation(self, info: Info, id: strawberry.ID, idempotency_key: str | None = None) -> Invitation:
+        request = parsed(invitations.RevokeInvitation, id=id, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await invitations.revoke_invitation(info.context.caller, request))
+
+    @described("Also revokes the tokens that derive from it, and ends the open subscriptions of them all.")
     async def revoke_token(self, info: Info, id: strawberry.ID, idempotency_key: str | None = None) -> Token:
         request = parsed(tokens.RevokeToken, id=id, idempotency_key=idempotency_key)
         return info.context.reader.shown(await tokens.revoke_token(info.context.caller, request))
