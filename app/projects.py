@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from app.packages.sources.found import LOCAL
-from app.packages.sources.git import WorkTrees
+from app.packages.sources.git import Origin, WorkTrees, origin_of
 
 
 def project_of_folder(path: str | Path) -> str | None:
@@ -13,5 +13,15 @@ def project_of_folder(path: str | Path) -> str | None:
         work_tree = WorkTrees().of(Path(os.path.realpath(path)))
     except (OSError, ValueError):
         return None
-    origin = work_tree.origin if work_tree else None
+    return _hosted(work_tree.origin if work_tree else None)
+
+
+def project_of_remote(url: str) -> str | None:
+    try:
+        return _hosted(origin_of(url))
+    except (OSError, ValueError):
+        return None
+
+
+def _hosted(origin: Origin | None) -> str | None:
     return origin.source if origin and origin.source != LOCAL else None

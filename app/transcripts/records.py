@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,33 +17,50 @@ from app.packages.text import decode_text
 
 
 @dataclass(frozen=True)
+class Position:
+    """A place in a file from which reading can go on. It holds only what JSON can."""
+
+    offset: int = 0
+    # How many whole lines come before it.
+    lines: int = 0
+    # What the reader knows of them.
+    memo: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Record:
     line: int
     value: Any
+    offset: int
+    end: Position
 
 
 @dataclass(frozen=True)
 class BadLine:
     line: int
     reason: str
+    # The file ends inside it, so its writer may not be done.
+    is_unfinished: bool = False
 
 
-def read_records(path: Path, limits: Limits) -> Iterator[Record | BadLine]:
+def read_records(path: Path, limits: Limits, start: Position | None = None) -> Iterator[Record | BadLine]:
     """One record a line; or, for a file that is one JSON document, that document."""
+    end = start or Position()
     with _as_utf8(path) as file:
-        start = file.tell()
-        if document := _whole_document(file, limits):
+        if not end.offset and (document := _whole_document(file, limits)):
             yield document
             return
-        file.seek(start)
-        for number, line in enumerate(_lines(file, limits.max_transcript_line_bytes), 1):
+        file.seek(end.offset)
+        for line in _lines(file, limits.max_transcript_line_bytes):
+            is_whole = line is None or line.endswith(b"\n")
+            before, end = end, Position(file.tell(), end.lines + is_whole)
             try:
                 if line is None:
                     raise limits.exceeded("max_transcript_line_bytes", "The line's length")
-                if line.strip():
-                    yield Record(number, _parse(line, limits))
+                if line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield Record(before.lines + 1, _parse(line, limits), before.offset, end)
             except Refusal as refusal:
-                yield BadLine(number, refusal.message)
+                yield BadLine(before.lines + 1, refusal.message, not is_whole)
 
 
 def _parse(content: bytes, limits: Limits) -> Any:
@@ -55,17 +72,20 @@ def _parse(content: bytes, limits: Limits) -> Any:
     return parse_json(text.lstrip("\ufeff"), limits)
 
 
-def _whole_document(file: IO[bytes], limits: Limits) -> Record | None:
+def _whole_document(file: IO[bytes], limits: Limits) -> Record | BadLine | None:
     most = limits.max_transcript_line_bytes
-    start = file.tell()
     first = next((line for line in _lines(file, most) if line is None or line.strip()), None)
     if first is None or first.rstrip().endswith(b"}"):
         return None
-    file.seek(start)
+    file.seek(0)
     try:
-        return Record(1, _parse(file.read(most), limits))
-    except Refusal:
-        return None
+        content = file.read(most + 1)
+        limits.check("max_transcript_line_bytes", len(content), "The size of the JSON document")
+        return Record(1, _parse(content, limits), 0, Position())
+    except Refusal as refusal:
+        # An indented document that is broken is one fault, not one for each of its lines.
+        is_indented = first.removeprefix(codecs.BOM_UTF8).strip() in (b"{", b"[") and b'\n{"' not in content
+        return BadLine(1, refusal.message) if is_indented else None
 
 
 def _lines(file: IO[bytes], most: int) -> Iterator[bytes | None]:

@@ -1,0 +1,179 @@
+"""Which skill of the library an agent loaded, which version of it, and how that is known."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from app.packages.header import split_skill_file
+from app.transcripts.api import Api
+from projections.executions import VersionBasis
+
+_VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {
+  nodes { version digest publishedAt instructions } pageInfo { hasNextPage endCursor } } } }"""
+_NAMESAKES = """query($name: String) { searchSkills(task: $name, first: 20) { skill { id name origin { path } } } }"""
+_RUN = "query($id: ID!) { execution(id: $id) { skillId version } }"
+# What Claude Code fills in as it loads a skill.
+_PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[\d+\])?|\$\d|\$\{CLAUDE_\w+\}|!`[^`]*`")
+_SKILL_FOLDERS = {"claude-code": (".claude",), "codex": (".agents", ".codex")}
+_ANY_SKILL_FOLDERS = (".agents", ".cursor", ".claude", ".codex")
+_REMEMBERED = 256
+# What `sync` writes. docs/delivery.md gives its shape.
+_LOCK_FILE = ".living-skills.lock"
+
+
+@dataclass(frozen=True)
+class Attribution:
+    skill_id: str
+    version: str
+    basis: VersionBasis
+
+
+@dataclass(frozen=True)
+class Locked:
+    id: str
+    version: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class _Version:
+    version: str
+    digest: str
+    published_at: datetime
+    body_digest: str
+    # The text between its placeholders, if it has any.
+    pieces: list[str] | None
+
+
+class Resolver:
+    """Remembers what it has asked, so make a new one for each job."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._versions = lru_cache(_REMEMBERED)(self._ask_versions)
+        self._namesakes = lru_cache(_REMEMBERED)(self._ask_namesakes)
+        self._lock = lru_cache(16)(_read_lock)
+
+    def resolve(
+        self,
+        name: str,
+        *,
+        body: str | None = None,
+        folder: str | None = None,
+        cwd: str | None = None,
+        client: str | None = None,
+        at: datetime | None = None,
+    ) -> Attribution | None:
+        """None if the library has no such skill.
+
+        `name` is as the client calls it, perhaps `plugin:name`. `body` is the text that was loaded, with or without
+        its header, and `folder` where from. Without a folder, the client's usual ones are tried. `at` defaults to now.
+        """
+        locked = self._locked(name, folder, cwd, client)
+        if locked and self._versions(locked.id):
+            return self.version_of(locked.id, body=body, at=at, locked=locked)
+        short = name.rpartition(":")[2]
+        named = self.version_of(re.sub(r"[\W_]+", "-", short.lower()).strip("-"), body=body, at=at)
+        if named and (body is None or named.basis is VersionBasis.DIGEST):
+            return named
+        # Of two skills with one name, the second has a longer id. And a folder need not be named as its skill is.
+        others = [found for id in self._namesakes(short) if (found := self.version_of(id, body=body, at=at))]
+        exact = next((found for found in others if found.basis is VersionBasis.DIGEST), None)
+        return exact or named or (others[0] if len(others) == 1 else None)
+
+    def version_of(
+        self, id: str, *, body: str | None = None, at: datetime | None = None, locked: Locked | None = None
+    ) -> Attribution | None:
+        versions = self._versions(id) if id else []
+        if not versions:
+            return None
+        matching = _with_body(versions, body) if body else []
+        candidates = matching or versions
+        published = [version for version in candidates if at is None or version.published_at <= at]
+        # The lock file tells what is there now, which cannot be what ran before that version came out.
+        pinned = [v for v in published or candidates if locked and v.digest == locked.digest]
+        pinned = [v for v in pinned if locked and v.version == locked.version] or pinned
+        chosen = pinned[-1] if pinned else published[-1] if published else candidates[0]
+        basis = VersionBasis.DIGEST if matching else VersionBasis.LOCK_FILE if pinned else VersionBasis.TIME
+        return Attribution(id, chosen.version, basis)
+
+    def of_run(self, execution_id: str) -> Attribution | None:
+        run = self._api.send(_RUN, id=execution_id)["execution"]
+        return Attribution(run["skillId"], run["version"], VersionBasis.STATED) if run else None
+
+    def _ask_versions(self, id: str) -> list[_Version]:
+        """Oldest first."""
+        versions = []
+        for node in reversed(self._api.nodes(_VERSIONS, ["skill", "versions"], id=id) or []):
+            text, published_at = _squeezed(node["instructions"]), datetime.fromisoformat(node["publishedAt"])
+            pieces = [_squeezed(piece) for piece in _PLACEHOLDER.split(node["instructions"])]
+            known = (node["version"], node["digest"], published_at, _digest(text))
+            versions.append(_Version(*known, pieces if len(pieces) > 1 else None))
+        return versions
+
+    def _ask_namesakes(self, name: str) -> list[str]:
+        matches = self._api.send(_NAMESAKES, name=name[:200])["searchSkills"] if name.strip() else []
+        return [
+            skill["id"]
+            for skill in (match["skill"] for match in matches)
+            if name in (skill["name"], ((skill["origin"] or {}).get("path") or "").rpartition("/")[2])
+        ]
+
+    def _locked(self, name: str, folder: str | None, cwd: str | None, client: str | None) -> Locked | None:
+        if folder:
+            places = [Path(cwd or "", os.path.expanduser(folder))]  # noqa: PTH111
+        elif ":" in name or "/" in name:
+            places = []
+        else:
+            above = [Path(cwd), *Path(cwd).parents] if cwd else []
+            # Claude Code prefers a person's skill to the project's, and the others the reverse.
+            roots = [Path.home(), *above] if client == "claude-code" else [*above, Path.home()]
+            kinds = _SKILL_FOLDERS.get(client or "", _ANY_SKILL_FOLDERS)
+            places = [root / kind / "skills" / name for root in roots for kind in kinds]
+            places = [place for place in places if os.path.isdir(place)]  # noqa: PTH112
+        return self._lock(places[0].parent).get(places[0].name) if places else None
+
+
+def _read_lock(folder: Path) -> dict[str, Locked]:
+    """By folder name. A lock file that cannot be read tells nothing."""
+    try:
+        skills = json.loads((folder / _LOCK_FILE).read_bytes())["skills"]
+        return {name: Locked(str(s["id"]), str(s["version"]), str(s["digest"])) for name, s in skills.items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _with_body(versions: list[_Version], body: str) -> list[_Version]:
+    bare = split_skill_file(body.encode(errors="replace")).body
+    texts = {_squeezed(text) for text in (body, bare, bare.rpartition("\nARGUMENTS:")[0]) if text.strip()}
+    digests = set(map(_digest, texts))
+    if exact := [version for version in versions if version.body_digest in digests]:
+        return exact
+    filled = [(sum(map(len, v.pieces)), v) for v in versions if v.pieces and any(_fills(t, v.pieces) for t in texts)]
+    # A placeholder at the end also fits text that a later version added there.
+    longest = max((length for length, _ in filled), default=0)
+    return [version for length, version in filled if length == longest > 0]
+
+
+def _fills(text: str, pieces: list[str]) -> bool:
+    if not text.startswith(pieces[0]):
+        return False
+    position = len(pieces[0])
+    for piece in pieces[1:-1]:
+        if (found := text.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return text[position:].endswith(pieces[-1])
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -1,0 +1,68 @@
+"""Sends runs to the server in batches, parents before their children, and counts what became of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from app.errors import Refusal
+from app.jsonvalues import measure
+from app.limits import MIB, Limits
+from app.transcripts.api import Api
+from app.transcripts.runs import Run
+
+_RECORD = """mutation($inputs: [RecordExecutionInput!]!) {
+  recordExecutions(inputs: $inputs) { duplicate execution { id } error { message } } }"""
+_BATCH_RUNS = 100
+_BATCH_BYTES = 4 * MIB
+
+
+@dataclass
+class Counts:
+    # Added, or completed where a hook or an MCP call had begun them.
+    executions: int = 0
+    steps: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    # Turns and last lines that are not finished yet.
+    waiting: int = 0
+
+
+class Outbox:
+    def __init__(self, api: Api, limits: Limits, on_skip: Callable[[str, str], None] | None) -> None:
+        self.counts = Counts()
+        self._api, self._limits, self._on_skip = api, limits, on_skip
+        self._runs: list[Run] = []
+
+    def skip(self, place: str, reason: str) -> None:
+        self.counts.skipped += 1
+        if self._on_skip:
+            self._on_skip(place, reason)
+
+    def add(self, run: Run) -> None:
+        try:
+            for step in run.steps:
+                measure(step["input"], "a tool call's arguments", self._limits)
+        except Refusal as refusal:
+            self.skip(run.place, refusal.message)
+            return
+        is_full = len(self._runs) >= min(_BATCH_RUNS, self._limits.max_batch_size)
+        if is_full or run.size + sum(other.size for other in self._runs) > _BATCH_BYTES:
+            self.flush()
+        self._runs.append(run)
+
+    def flush(self) -> None:
+        while self._runs:
+            unsent = set(self._runs)
+            self._send([run for run in self._runs if run.parent not in unsent])
+            self._runs = [run for run in self._runs if run.parent in unsent]
+
+    def _send(self, runs: list[Run]) -> None:
+        answers = self._api.send(_RECORD, inputs=[run.as_input() for run in runs])["recordExecutions"]
+        for run, answer in zip(runs, answers, strict=True):
+            run.id = (answer["execution"] or {}).get("id")
+            if answer["error"]:
+                self.skip(run.place, answer["error"]["message"])
+            elif answer["duplicate"]:
+                self.counts.duplicates += 1
+            else:
+                self.counts.executions += 1
+                self.counts.steps += len(run.steps)

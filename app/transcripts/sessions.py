@@ -1,0 +1,68 @@
+"""What the readers of a session's growing JSONL file have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from app.errors import InvalidInput, Refusal
+from app.limits import Limits
+from app.transcripts.records import BadLine, Position, Record
+from app.transcripts.turns import Call, Entry, Turn
+from app.transcripts.values import Data, moment
+
+
+class SessionReader(ABC):
+    """Holds one turn at a time. A subclass calls `begin` where a turn starts, and `add` for what happens in it."""
+
+    def __init__(self, limits: Limits, start: Position) -> None:
+        self.limits = limits
+        # What a later turn needs to know of the earlier ones. It is saved with each position.
+        self.memo: dict[str, Any] = dict(start.memo)
+        self.turn = Turn("", start.lines + 1, start.offset, start)
+        self.calls: dict[str, Call] = {}
+        self._record = Record(start.lines + 1, None, start.offset, start)
+        self._ended: list[Turn] = []
+        self.at = moment(None)
+
+    @abstractmethod
+    def take(self, record: Data) -> None:
+        """Raises a refusal for a bad record, and passes over one of an unknown type."""
+
+    @abstractmethod
+    def complete(self, turn: Turn) -> None:
+        """Called once no more of the turn is to be read."""
+
+    def read(self, records: Iterable[Record | BadLine]) -> Iterator[Turn | BadLine]:
+        for record in records:
+            if isinstance(record, BadLine):
+                yield record
+                continue
+            try:
+                if not isinstance(record.value, dict) or not isinstance(record.value.get("type"), str):
+                    raise InvalidInput("Not a record of this session. Expected an object with a `type`.")
+                self._record, self.at = record, moment(record.value.get("timestamp"))
+                self.take(record.value)
+            except Refusal as refusal:
+                yield BadLine(record.line, refusal.message)
+            self.turn.end = replace(record.end, memo=dict(self.memo))
+            yield from self._ended
+            self._ended.clear()
+        if self.turn.entries:
+            self.complete(self.turn)
+            yield self.turn
+
+    def begin(self, key: str) -> None:
+        if self.turn.entries:
+            self.turn.is_over = True
+            self.complete(self.turn)
+            self._ended.append(self.turn)
+        self.turn, self.calls = Turn(key, self._record.line, self._record.offset), {}
+        self.turn.touch(self.at)
+
+    def add(self, entry: Entry, index: int | None = None) -> None:
+        entry.at, entry.offset = self.at, self._record.offset
+        self.turn.entries.insert(len(self.turn.entries) if index is None else index, entry)
+        self.turn.touch(self.at)
+        if isinstance(entry, Call) and entry.id:
+            self.calls[entry.id] = entry

@@ -1,0 +1,94 @@
+"""Reads the fields of a record, any of which may be absent or of another type than expected."""
+
+import json
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from app.errors import Refusal
+from app.jsonvalues import parse_json
+from app.limits import Limits
+from app.transcripts.turns import Call
+
+Data = dict[str, Any]
+
+# For formats with no flag for a failed call.
+_ERROR = re.compile(r"\s*((\w*Error|\w*Exception|ERROR|error|fatal)\s*:|Error\b|Traceback \(most recent)")
+_KEPT_CHARACTERS = 100_000
+
+
+def mapping(value: Any) -> Data:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: Any) -> list[Data]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(value: Any) -> str | None:
+    return value if isinstance(value, str) and value.strip() else None
+
+
+def amount(value: Any) -> float | None:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number and 0 <= value < 2**53 and math.isfinite(value) else None
+
+
+def count(value: Any) -> int | None:
+    return None if amount(value) is None else int(value)
+
+
+def moment(value: Any) -> datetime | None:
+    """UTC unless zoned, and to the millisecond, as the server keeps it."""
+    try:
+        parsed = datetime.fromisoformat(value)
+        parsed = parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return parsed.replace(microsecond=parsed.microsecond // 1000 * 1000)
+
+
+def text_of(content: Any) -> str:
+    """Of a string or a list of parts. Images and sound are left out."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (text_of(p.get("text") if isinstance(p, dict) else p) for p in content)))
+    return "" if content is None else content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+
+
+def tagged(text: str, tag: str) -> str | None:
+    _, opened, rest = text.partition(f"<{tag}>")
+    inner, closed, _ = rest.partition(f"</{tag}>")
+    return inner.strip() if opened and closed else None
+
+
+def json_or_text(value: Any, limits: Limits) -> Any:
+    try:
+        return parse_json(value, limits) if isinstance(value, str) else value
+    except Refusal:
+        return value
+
+
+def clipped(value: Any, most: int = _KEPT_CHARACTERS) -> Any:
+    """Long text keeps its two ends. A structure that is too long becomes text."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if len(text) <= most:
+        return value
+    # Cut between words where there are any, because half of a secret is no longer known by its shape.
+    head, tail = text[: most * 3 // 4], text[-(most // 4) :]
+    head, tail = head.rsplit(None, 1)[0] if head.strip() else "", tail.split(None, 1)[-1] if tail.strip() else ""
+    return f"{head}\n[{len(text) - len(head) - len(tail):,} characters left out]\n{tail}"
+
+
+def answer(call: Call, text: str, at: datetime | None, *, failed: bool) -> None:
+    call.is_answered, call.answered_at = True, at
+    call.output, call.error = (None, clipped(text)) if failed else (clipped(text), None)
+
+
+def answer_by_look(call: Call, text: str, limits: Limits, *, failed: bool = False) -> None:
+    """Goes by how the result begins."""
+    value = json_or_text(text, limits) if '"error"' in text[:200] else None
+    error = mapping(value).get("error")
+    answer(call, text, None, failed=not error and (failed or bool(_ERROR.match(text))))
+    if error:
+        call.error = clipped(str(error.get("message", error) if isinstance(error, dict) else error))
