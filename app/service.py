@@ -10,6 +10,7 @@ from datetime import timedelta
 from app.access.caller import Caller
 from app.access.tokens import authenticate
 from app.executions.abandonment import abandon_silent_runs
+from app.knowledge.indexing import KNOWLEDGE
 from app.search.indexes import Indexes
 from app.settings import Settings
 from app.skills.contents import files_of
@@ -32,7 +33,7 @@ class Service:
     async def open(cls, settings: Settings, mongo_url: str) -> AsyncIterator["Service"]:
         async with (
             Store.open(mongo_url, settings.mongo_database) as store,
-            Indexes.open(settings.embedding_model, [SKILLS]) as indexes,
+            Indexes.open(settings.embedding_model, [SKILLS, KNOWLEDGE]) as indexes,
         ):
             yield cls(store, settings, indexes)
 
@@ -59,7 +60,10 @@ class Service:
 
     async def audit(self, caller: Caller, *, repair: bool) -> AuditReport:
         caller.require(Role.ADMIN, "rebuild the projections" if repair else "verify the log")
-        return await caller.workspace.audit(files_of, repair=repair)
+        report = await caller.workspace.audit(files_of, repair=repair)
+        if repair and report.differing:
+            await self.indexes.start_over(caller.workspace)
+        return report
 
     async def restore_lost_projections(self) -> None:
         for name in await self.store.without_head():

@@ -19,3 +19,14 @@ def with_room(array: NDArray[Number], length: int) -> NDArray[Number]:
     longer = np.zeros((max(length, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer
+
+
+def highest(scores: NDArray[Number], count: int) -> Slots:
+    """The places of the highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    return np.argpartition(scores, -count)[-count:]
+
+
+def unit(vector: Floats) -> Floats:
+    return np.asarray(vector / (np.linalg.norm(vector) or 1), np.float32)

@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 
 from app.search.corpus import Corpus, Entry
+from app.search.encoder import Encoder, Meaning
 from app.search.model import Model
+from app.search.source import Source
+from app.search.tokens import packed
 from app.store.embeddings import Embeddings
 
 # Reading the cache is quick, and embedding is not: a short step lets a new item's first field go ahead soon.
 _ITEMS_PER_LOOKUP = 256
 _PASSAGES_PER_STEP = 16
+_FEW_LOOKUPS = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Waiting:
     passages: Sequence[str]
     # The log was indexed up to here when the item joined the queue.
@@ -27,7 +31,8 @@ class _Waiting:
 
 
 class Backlog:
-    def __init__(self, corpus: Corpus[Any], model: Model, cache: Embeddings) -> None:
+    def __init__(self, source: Source[Any], corpus: Corpus[Any], model: Model, cache: Embeddings) -> None:
+        self._source = source
         self._corpus = corpus
         self._model = model
         self._cache = cache
@@ -36,7 +41,6 @@ class Backlog:
         self._uncached: defaultdict[str, OrderedDict[str, _Waiting]] = defaultdict(OrderedDict)
 
     def add(self, entry: Entry[Any], after: int) -> None:
-        self.discard(entry.id)
         for field, passages in entry.passages.items():
             digests = [hashlib.sha256(passage.encode()).hexdigest() for passage in passages]
             self._unread[field][entry.id] = _Waiting(passages, after, digests)
@@ -49,16 +53,18 @@ class Backlog:
         """The position that the oldest waiting item came after. None if nothing waits."""
         return min((next(iter(queue.values())).after for queue in self._queues() if queue), default=None)
 
-    def is_nearly_done(self) -> bool:
-        """Whether the first field is unfinished, but only by the cache or a step or two."""
-        field = next(iter(self._unread), None)
-        if field is None or not (self._unread[field] or self._uncached[field]):
+    def is_nearly_done(self, position: int) -> bool:
+        """Whether the first field is unfinished up to the position, but only by a few lookups and steps."""
+        if (field := next(iter(self._unread), None)) is None:
             return False
-        return len(self._uncached[field]) <= 2 * _PASSAGES_PER_STEP
+        unread, uncached = self._unread[field], self._uncached[field]
+        is_unfinished = any(next(iter(queue.values())).after < position for queue in (unread, uncached) if queue)
+        is_short = len(unread) <= _FEW_LOOKUPS * _ITEMS_PER_LOOKUP and len(uncached) <= 2 * _PASSAGES_PER_STEP
+        return is_unfinished and is_short
 
     async def step(self) -> None:
         """Does the most urgent piece of the work."""
-        model = (await self._model.loaded()).fingerprint
+        model = await self._model.loaded()
         for field in self._unread:
             if self._unread[field]:
                 return await self._read_cache(field, model)
@@ -66,31 +72,48 @@ class Backlog:
                 return await self._embed(field, model)
         return None
 
-    async def _read_cache(self, field: str, model: str) -> None:
+    async def _read_cache(self, field: str, model: Encoder) -> None:
         queue = self._unread[field]
         batch = dict(islice(queue.items(), _ITEMS_PER_LOOKUP))
-        vectors = await self._cache.find(model, (digest for item in batch.values() for digest in item.digests))
-        self._uncached[field].update(self._deliver(field, queue, batch, vectors))
+        digests = (digest for item in batch.values() for digest in item.digests)
+        vectors = await self._cache.find(self._shelf(model), digests)
+        self._uncached[field].update(self._deliver(field, model, queue, batch, vectors))
 
-    async def _embed(self, field: str, model: str) -> None:
+    async def _embed(self, field: str, model: Encoder) -> None:
         queue = self._uncached[field]
         batch: dict[str, _Waiting] = {}
         texts: dict[str, str] = {}
+        subjects: dict[str, str] = {}
         for id, item in islice(queue.items(), _PASSAGES_PER_STEP):
             if len(texts) < _PASSAGES_PER_STEP:
                 batch[id] = item
                 texts.update(zip(item.digests, item.passages, strict=True))
+                subjects.update(dict.fromkeys(item.digests, self._source.subject(id)))
         # Another node may have embedded them meanwhile, and a new version shares passages with the old.
-        vectors = await self._cache.find(model, texts)
+        vectors = await self._cache.find(self._shelf(model), texts)
         if missing := [digest for digest in texts if digest not in vectors]:
             computed = await self._model.embed_backlog([texts[digest] for digest in missing])
-            new = {digest: vector.astype("<f4").tobytes() for digest, vector in zip(missing, computed, strict=True)}
-            await self._cache.put(model, new)
+            new = dict(zip(missing, map(self._stored, computed), strict=True))
+            await self._cache.put(self._shelf(model), new, subjects)
             vectors |= new
-        self._deliver(field, queue, batch, vectors)
+            # An item that left meanwhile may have been erased before its rows were there to destroy.
+            if gone := [self._source.subject(id) for id in batch if id not in self._corpus.slots]:
+                await self._cache.forget(gone)
+        self._deliver(field, model, queue, batch, vectors)
+
+    def _shelf(self, model: Encoder) -> str:
+        return f"{model.fingerprint}+tokens" if self._source.keeps_tokens else model.fingerprint
+
+    def _stored(self, meaning: Meaning) -> bytes:
+        return meaning.vector.astype("<f4").tobytes() + (packed(meaning.tokens) if self._source.keeps_tokens else b"")
 
     def _deliver(
-        self, field: str, queue: OrderedDict[str, _Waiting], batch: dict[str, _Waiting], vectors: dict[str, bytes]
+        self,
+        field: str,
+        model: Encoder,
+        queue: OrderedDict[str, _Waiting],
+        batch: dict[str, _Waiting],
+        vectors: dict[str, bytes],
     ) -> dict[str, _Waiting]:
         """Takes the batch off its queue, and returns the items that still lack a vector."""
         lacking = {}
@@ -100,8 +123,10 @@ class Backlog:
                 continue
             del queue[id]
             if all(digest in vectors for digest in item.digests):
-                rows = [np.frombuffer(vectors[digest], "<f4") for digest in item.digests]
-                self._corpus.vectors[field].add(self._corpus.slots[id], rows)
+                slot, rows = self._corpus.slots[id], [vectors[digest] for digest in item.digests]
+                self._corpus.vectors[field].add(slot, [np.frombuffer(row, "<f4", model.dimensions) for row in rows])
+                if tokens := b"".join(row[4 * model.dimensions :] for row in rows):
+                    self._corpus.tokens[field][slot] = tokens
             else:
                 lacking[id] = item
         return lacking

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.search.arrays import Mask, with_room
 from app.search.keywords import KeywordIndex
+from app.search.labels import Labels
 from app.search.vectors import VectorIndex
 
 T = TypeVar("T")
@@ -27,6 +29,8 @@ class Entry(Generic[T]):
     passages: Mapping[str, Sequence[str]]
     # What to filter by, such as "project:billing".
     labels: Collection[str] = ()
+    # What to order by, such as an age.
+    numbers: Mapping[str, float] = field(default_factory=dict)
 
 
 class Corpus(Generic[T]):
@@ -35,31 +39,44 @@ class Corpus(Generic[T]):
     def __init__(self) -> None:
         self.keywords: defaultdict[str, KeywordIndex] = defaultdict(KeywordIndex)
         self.vectors: defaultdict[str, VectorIndex] = defaultdict(VectorIndex)
+        # Field → slot → the signs of its token vectors, if the source keeps them.
+        self.tokens: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
         self.slots: dict[str, int] = {}
         self.items: dict[int, T] = {}
-        self._labels = KeywordIndex()
+        self._labels = Labels()
+        self._numbers: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(0))
+        self._text_hashes: dict[int, int] = {}
         self._present: Mask = np.zeros(0, np.bool_)
         self._free: list[int] = []
 
-    def put(self, entry: Entry[T]) -> None:
-        """Its vectors are added later, by slot."""
+    def put(self, entry: Entry[T]) -> bool:
+        """Whether its texts are new. If so it has no vectors, and they are added later, by slot."""
+        slot, text_hash = self.slots.get(entry.id), _hash_of_texts(entry)
+        if slot is not None and self._text_hashes[slot] == text_hash:
+            self._labels.remove(slot)
+            self._describe(slot, entry)
+            return False
         self.remove(entry.id)
         slot = self._free.pop() if self._free else len(self.slots)
-        self.slots[entry.id], self.items[slot] = slot, entry.item
+        self.slots[entry.id], self._text_hashes[slot] = slot, text_hash
         self._present = with_room(self._present, slot + 1)
         self._present[slot] = True
-        self._labels.add(slot, dict.fromkeys(entry.labels, 1))
-        for field, terms in entry.terms.items():
-            self.keywords[field].add(slot, terms)
+        self._describe(slot, entry)
+        for name, terms in entry.terms.items():
+            self.keywords[name].add(slot, terms)
+        return True
 
     def remove(self, id: str) -> None:
         if (slot := self.slots.pop(id, None)) is None:
             return
-        for keywords in (self._labels, *self.keywords.values()):
+        self._labels.remove(slot)
+        for keywords in self.keywords.values():
             keywords.remove(slot)
         for vectors in self.vectors.values():
             vectors.remove(slot)
-        del self.items[slot]
+        for tokens in self.tokens.values():
+            tokens.pop(slot, None)
+        del self.items[slot], self._text_hashes[slot]
         self._present[slot] = False
         self._free.append(slot)
 
@@ -69,7 +86,23 @@ class Corpus(Generic[T]):
 
     def labelled(self, *labels: str) -> Mask:
         """The items that have any of the labels."""
-        mask = np.zeros_like(self._present)
-        for label in labels:
-            mask[self._labels.slots_with(label)] = True
-        return mask
+        return self._labels.mask(labels, len(self._present))
+
+    def has_label(self, label: str) -> bool:
+        return label in self._labels
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """By slot, and as long as a mask."""
+        self._numbers[name] = with_room(self._numbers[name], len(self._present))
+        return self._numbers[name][: len(self._present)]
+
+    def _describe(self, slot: int, entry: Entry[T]) -> None:
+        self.items[slot] = entry.item
+        self._labels.add(slot, entry.labels)
+        for name, number in entry.numbers.items():
+            self.numbers(name)[slot] = number
+
+
+def _hash_of_texts(entry: Entry[T]) -> int:
+    terms = (tuple(terms.items()) for terms in entry.terms.values())
+    return hash((*terms, *map(tuple, entry.passages.values())))

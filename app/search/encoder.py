@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.search.arrays import Floats
+from app.search.arrays import Floats, unit
 from app.search.text import script_of
 
 _TOKENIZER = "tokenizer.json"
@@ -58,6 +58,14 @@ def _files(find: Callable[[str], Path | None]) -> ModelFiles | None:
     return ModelFiles(tokenizer, weights) if tokenizer and weights else None
 
 
+@dataclass(frozen=True)
+class Meaning:
+    # Of length 1.
+    vector: Floats
+    # A row for each token, as the model reads it in this text. The longer a row, the more its token says.
+    tokens: Floats
+
+
 class Encoder:
     """Safe to call from several threads. Each call uses one core."""
 
@@ -83,12 +91,16 @@ class Encoder:
         return script is not None and self._scripts[script] >= _TOKENS_OF_A_KNOWN_SCRIPT
 
     def encode(self, text: str) -> Floats:
-        """A unit vector. One text at a time: in a batch, a quantised model's result depends on the other texts."""
+        return self.read(text).vector
+
+    def read(self, text: str) -> Meaning:
+        """One text at a time: in a batch, a quantised model's result depends on the other texts."""
         ids = np.array([self._tokenizer.encode(text, padding=None).ids], dtype=np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        vector = np.atleast_2d(output).mean(axis=0)
-        return np.asarray(vector / (np.linalg.norm(vector) or 1), dtype=np.float32)
+        tokens = np.atleast_2d(output).astype(np.float32, copy=False)
+        # The first and last only mark the text's ends.
+        return Meaning(unit(tokens.mean(axis=0)), tokens[1:-1] if len(tokens) > 2 else tokens)
 
 
 def _fingerprint(files: ModelFiles) -> str:

@@ -4,126 +4,192 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from app.errors import Unavailable
 from app.search.backlog import Backlog
-from app.search.corpus import Corpus, Entry
+from app.search.corpus import Corpus
 from app.search.model import Model
+from app.search.source import Source
 from app.store.log import EventFilter
 from app.store.mongo import DatabaseError
 from app.store.store import Workspace
-from app.store.view import Selection, View
+from app.store.view import Selection
 from projections.nodes import split_key
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_PAGE = 100
 # Searches catch up by themselves. This only gives the embeddings a head start.
 _IDLE_SECONDS = 2
 # How long a search waits for embeddings that are almost there.
 _PATIENCE_SECONDS = 2
-_PATIENCE_STEP_SECONDS = 0.005
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Source(Generic[T]):
-    """What an index holds, and what changes it."""
-
-    # The documents to start from.
-    selection: Selection[Any]
-    # After one of these events, the document that is its subject is read again.
-    event_types: Sequence[str]
-    # Entries for those of the documents that should be found. The others leave the index.
-    entries: Callable[[View, Sequence[Any]], Awaitable[Sequence[Entry[T]]]]
+_PATIENCE_STEP_SECONDS = 0.002
+_LOAD_PATIENCE_SECONDS = 0.3
+_UNKNOWN = "unknown"
+# Requests get a turn after this many entries.
+_ENTRIES_AT_ONCE = 10
 
 
 class Index(Generic[T]):
-    """It holds what every audience can see. Whoever searches it filters for the caller."""
+    """It holds what every audience can see. Whoever searches it filters for the caller.
+
+    It follows the log from the moment that it starts, and loads what is older beside that. So a new write never
+    waits for a large load, neither to be read nor to be embedded.
+    """
 
     def __init__(self, source: Source[T], workspace: Workspace, model: Model) -> None:
         self.corpus: Corpus[T] = Corpus()
         self._source = source
         self._workspace = workspace
         self._model = model
-        self._backlog = Backlog(self.corpus, model, workspace.embeddings)
-        # Keywords and labels reflect the log up to here at least.
-        self._position = 0
+        self._recent, self._older = (Backlog(source, self.corpus, model, workspace.embeddings) for _ in range(2))
+        # The keywords and labels of what is loaded reflect the log up to here at least. None before the start.
+        self._position: int | None = None
+        self._edition: str | None = _UNKNOWN
+        self._is_whole = False
+        # Items that a load under way has not met yet. It ends by dropping them.
+        self._unconfirmed: set[str] = set()
+        # Held from reading documents until they are in the corpus, so that none replaces a newer one.
+        self._turn = asyncio.Lock()
         self._reading: asyncio.Task[None] | None = None
+        self._loading: asyncio.Task[None] | None = None
         self._work_arrived = asyncio.Event()
-        self._workers = [asyncio.create_task(_keep_doing(work)) for work in (self._follow, self._embed)]
+        self._workers = [
+            asyncio.create_task(_keep_doing(work)) for work in (self._follow, self._load_soon, self._embed)
+        ]
 
     @property
     def indexed_position(self) -> int:
         """Up to here, all is indexed that can be."""
-        embedded = None if self._model.problem else self._backlog.done_up_to()
-        return self._position if embedded is None else embedded
+        if not self._is_whole or self._position is None:
+            return 0
+        waiting = [] if self._model.problem else [self._recent.done_up_to(), self._older.done_up_to()]
+        return min(position for position in (self._position, *waiting) if position is not None)
 
-    async def catch_up(self) -> None:
-        """Brings keywords and labels up to the workspace's head."""
+    async def catch_up(self) -> int:
+        """Brings keywords and labels up to the workspace's head, and returns that."""
         head = await self._workspace.position()
-        while self._position < head:
+        while self._position is None or self._position < head:
             if self._reading is None or self._reading.done():
                 self._reading = asyncio.create_task(self._read_up_to(head))
             # Callers share the reading, and one that gives up must not end it.
             await asyncio.shield(self._reading)
+        return head
 
-    async def ready(self) -> Corpus[T]:
-        """For a search: caught up, and with the first field embedded if that takes only a moment."""
-        await self.catch_up()
+    async def whole(self) -> None:
+        """Waits until every document has been loaded."""
+        while not self._is_whole:
+            if self._loading is None or self._loading.done():
+                self._loading = asyncio.create_task(self._load())
+            await asyncio.shield(self._loading)
+
+    async def ready(self, at_least: Selection[Any] | None = None) -> Corpus[T]:
+        """For a search: caught up, and with the first field embedded if that takes only a moment.
+
+        A search that cannot wait for a long load gets what is loaded so far, and a page of `at_least`.
+        """
+        head = await self.catch_up()
+        if at_least is None:
+            await self.whole()
+        elif not self._is_whole:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_LOAD_PATIENCE_SECONDS):
+                    await self.whole()
+            if not self._is_whole:
+                await self._read_page(at_least, None)
+                return self.corpus
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS):
-                while self._backlog.is_nearly_done() and not self._model.keyword_only_reason:
+                while not self._model.keyword_only_reason and (
+                    self._recent.is_nearly_done(head) or self._older.is_nearly_done(head)
+                ):
                     await asyncio.sleep(_PATIENCE_STEP_SECONDS)
         return self.corpus
 
+    async def check_edition(self) -> None:
+        """Loads everything again if the documents were rebuilt."""
+        edition = await self._workspace.embeddings.edition()
+        if self._edition not in (_UNKNOWN, edition):
+            self._is_whole = False
+        self._edition = edition
+
     async def close(self) -> None:
-        tasks = [*self._workers, *filter(None, [self._reading])]
+        tasks = [*self._workers, *filter(None, [self._reading, self._loading])]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _read_up_to(self, head: int) -> None:
         """Documents may be newer than `head`. That is harmless: their events make them be read once more."""
-        view, source = self._workspace.view(), self._source
-        if self._position == 0:
-            # Left by a first reading that failed, and perhaps no longer in the selection.
-            await self._replace(view, list(self.corpus.slots), [])
-            cursor = None
-            while (page := await view.page(source.selection, _PAGE, cursor)).items:
-                await self._replace(view, [], page.items)
-                cursor = page.end_cursor
-        else:
+        if self._position is not None:
+            view, source = self._workspace.view(), self._source
             pages = view.log.pages(EventFilter(types=source.event_types), after=self._position, up_to=head)
             ids = list({split_key(event.fact.subject())[1]: None async for events in pages for event in events})
-            for start in range(0, len(ids), _PAGE):
-                changed = ids[start : start + _PAGE]
-                await self._replace(view, changed, list((await view.get_many(source.selection.kind, changed)).values()))
+            for start in range(0, len(ids), source.page):
+                changed = ids[start : start + source.page]
+                async with self._turn:
+                    documents = await view.get_many(source.selection.kind, changed)
+                    await self._replace(changed, list(documents.values()), self._recent, self._position)
         self._position = head
 
-    async def _replace(self, view: View, ids: Sequence[str], documents: Sequence[Any]) -> None:
-        entries = await self._source.entries(view, documents)
+    async def _load(self) -> None:
+        await self.catch_up()
+        await self.check_edition()
+        edition, self._unconfirmed = self._edition, set(self.corpus.slots)
+        cursor = await self._read_page(self._source.selection, None)
+        while cursor is not None:
+            cursor = await self._read_page(self._source.selection, cursor)
+        async with self._turn:
+            await self._replace(list(self._unconfirmed), [], self._older, 0)
+        self._is_whole = edition == self._edition
+
+    async def _read_page(self, selection: Selection[Any], cursor: str | None) -> str | None:
+        """Returns the cursor of the next page, if there is one."""
+        async with self._turn:
+            page = await self._workspace.view().page(selection, self._source.page, cursor)
+            await self._replace([document.id for document in page.items], page.items, self._older, 0)
+        return page.end_cursor if page.has_more else None
+
+    async def _replace(self, ids: Sequence[str], documents: Sequence[Any], backlog: Backlog, after: int) -> None:
+        source = self._source
+        entries = await source.entries(self._workspace.view(), documents)
+        self._unconfirmed.difference_update(ids)
         for id in set(ids) - {entry.id for entry in entries}:
             self.corpus.remove(id)
-            self._backlog.discard(id)
-        for entry in entries:
-            self.corpus.put(entry)
-            if not self._model.is_off:
-                self._backlog.add(entry, after=self._position)
+            self._discard(id)
+        if erased := [source.subject(document.id) for document in documents if source.is_erased(document)]:
+            self._model.forget_texts()
+            # The erasure destroyed the rows that it could see. Some node may have been writing one just then.
+            await self._workspace.embeddings.forget(erased)
+        for count, entry in enumerate(entries, 1):
+            if self.corpus.put(entry) and not self._model.is_off:
+                self._discard(entry.id)
+                backlog.add(entry, after)
                 self._work_arrived.set()
-            await asyncio.sleep(0)  # Requests go in between.
+            if count % _ENTRIES_AT_ONCE == 0:
+                await asyncio.sleep(0)
+
+    def _discard(self, id: str) -> None:
+        self._recent.discard(id)
+        self._older.discard(id)
 
     async def _follow(self) -> None:
         await self.catch_up()
         await asyncio.sleep(_IDLE_SECONDS)
 
+    async def _load_soon(self) -> None:
+        await self.whole()
+        await asyncio.sleep(_IDLE_SECONDS)
+        await self.check_edition()
+
     async def _embed(self) -> None:
         await self._work_arrived.wait()
-        while self._backlog.done_up_to() is not None:
-            await self._backlog.step()
+        # In turns, so that neither waits for the other to finish.
+        while busy := [backlog for backlog in (self._recent, self._older) if backlog.done_up_to() is not None]:
+            for backlog in busy:
+                await backlog.step()
         self._work_arrived.clear()
 
 

@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from app.search.index import Index, Source
+from app.search.index import Index
 from app.search.model import Model
+from app.search.source import Source
 from app.store.store import Workspace
 
 T = TypeVar("T")
@@ -43,6 +44,13 @@ class Indexes:
             self._started[key] = Index(source, workspace, self.model)
         return self._started[key]
 
+    async def start_over(self, workspace: Workspace) -> None:
+        """For documents that changed with no event. Other nodes notice within seconds."""
+        await workspace.embeddings.renew_edition()
+        for (_, name), index in list(self._started.items()):
+            if name == workspace.name:
+                await index.check_edition()
+
     async def progress(self, workspace: Workspace) -> Progress:
         """Starts every index of the workspace, since clients poll this until it reaches the head."""
         indexes = [self.of(source, workspace) for source in self._sources]
@@ -50,4 +58,5 @@ class Indexes:
             async with asyncio.timeout(_STATUS_PATIENCE_SECONDS):
                 for index in indexes:
                     await index.catch_up()
+                    await index.whole()
         return Progress(min(index.indexed_position for index in indexes), self.model.keyword_only_reason)

@@ -62,7 +62,7 @@ class KeywordIndex:
         scores = np.zeros(len(self._lengths), np.float32)
         for term, weight in weights.items():
             if postings := self._postings.get(term):
-                slots, counts = np.asarray(postings.slots), np.asarray(postings.counts)
+                slots, counts = np.array(postings.slots, np.intp), np.asarray(postings.counts)
                 relative_lengths = self._lengths[slots] * (len(self._items) / self._total_length)
                 damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_lengths)
                 scores[slots] += weight * self.rarity(term) * counts * (_SATURATION + 1) / (counts + damping)
@@ -78,10 +78,10 @@ class KeywordIndex:
                 covered[np.asarray(postings.slots)] += rarity / whole
         return covered[among]
 
-    def slots_with(self, term: str) -> Slots:
-        return np.array(self._postings[term].slots if term in self._postings else (), np.intp)
+    def terms(self, slot: int) -> list[str]:
+        return [postings.term for postings in self._items[slot]]
 
     def shared_terms(self, slot: int, weights: Mapping[str, float]) -> list[str]:
         """The terms of a query that an item has, the most telling first."""
-        shared = [postings.term for postings in self._items[slot] if postings.term in weights]
+        shared = [term for term in self.terms(slot) if term in weights]
         return sorted(shared, key=lambda term: -weights[term] * self.rarity(term))

@@ -10,8 +10,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from app.limits import ENV_PREFIX
-from app.search.arrays import Floats
-from app.search.encoder import Encoder, ModelFiles, download, files_on_disk
+from app.search.arrays import unit
+from app.search.encoder import Encoder, Meaning, ModelFiles, download, files_on_disk
 from app.search.text import passages_of
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ _SETTING = f"{ENV_PREFIX}EMBEDDING_MODEL"
 _RETRY_SECONDS = 300
 _QUERY_PASSAGES = 8
 _MOST_THREADS = 4
+_MOST_KEPT = 128
 
 
 class Model:
@@ -31,6 +32,8 @@ class Model:
         self.problem = f"{_SETTING} is none." if self.is_off else None
         self._is_downloading = False
         self._loading: asyncio.Task[Encoder] | None = None
+        # Passages that were read as a query, and that the backlog is about to ask for.
+        self._kept: dict[str, Meaning] = {}
         cores = os.cpu_count() or 1
         # Two pools, so that a query never queues behind the backlog. The backlog leaves half of the cores alone.
         self._queries = ThreadPoolExecutor(min(_MOST_THREADS, cores), "embed-query")
@@ -46,17 +49,33 @@ class Model:
             self._loading = asyncio.create_task(self._load())
         return await asyncio.shield(self._loading)
 
-    async def embed_query(self, text: str) -> Floats | None:
-        """None without a model that reads the text's script. A long text gets the mean of its passages."""
+    async def embed_query(self, text: str, most_passages: int = _QUERY_PASSAGES, keep: bool = False) -> Meaning | None:
+        """None without a model that reads the text's script. A long text gets the mean of its passages.
+
+        `keep` a text that will be indexed next, and it is not embedded twice.
+        """
         encoder = self.encoder
-        passages = [passage for passage in passages_of(text, _QUERY_PASSAGES) if encoder and encoder.reads(passage)]
+        passages = [passage for passage in passages_of(text, most_passages) if encoder and encoder.reads(passage)]
         if not passages:
             return None
-        mean = np.average(await self._embed(self._queries, passages), axis=0, weights=list(map(len, passages)))
-        return np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
+        parts = await self._embed(self._queries, passages)
+        if keep:
+            self._kept.update(zip(passages, parts, strict=True))
+            for oldest in list(self._kept)[:-_MOST_KEPT]:
+                del self._kept[oldest]
+        if len(parts) == 1:
+            return parts[0]
+        mean = np.average([part.vector for part in parts], axis=0, weights=list(map(len, passages)))
+        return Meaning(unit(mean), np.concatenate([part.tokens for part in parts]))
 
-    async def embed_backlog(self, texts: Sequence[str]) -> list[Floats]:
-        return await self._embed(self._backlog, texts)
+    async def embed_backlog(self, texts: Sequence[str]) -> list[Meaning]:
+        known = {text: self._kept.pop(text) for text in texts if text in self._kept}
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, await self._embed(self._backlog, new), strict=True))
+        return [known[text] for text in texts]
+
+    def forget_texts(self) -> None:
+        self._kept.clear()
 
     def close(self) -> None:
         if self._loading:
@@ -64,9 +83,9 @@ class Model:
         for pool in (self._queries, self._backlog):
             pool.shutdown(wait=False, cancel_futures=True)
 
-    async def _embed(self, pool: ThreadPoolExecutor, texts: Sequence[str]) -> list[Floats]:
+    async def _embed(self, pool: ThreadPoolExecutor, texts: Sequence[str]) -> list[Meaning]:
         encoder, loop = await self.loaded(), asyncio.get_running_loop()
-        return await asyncio.gather(*(loop.run_in_executor(pool, encoder.encode, text) for text in texts))
+        return await asyncio.gather(*(loop.run_in_executor(pool, encoder.read, text) for text in texts))
 
     async def _load(self) -> Encoder:
         loop = asyncio.get_running_loop()

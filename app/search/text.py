@@ -26,6 +26,15 @@ _TERMS = (
     .filter(Filter.ascii_fold())
     .build()
 )
+# English words that say nothing of a subject. The analyser drops only the commonest, which suits long texts.
+FUNCTION_TERMS = frozenset(
+    _TERMS.analyze(
+        "i me my we us our you your he him his she her its them those who whom whose what which when where why how "
+        "am were been being do does did done has have had can could may might must shall should would "
+        "about after again all also any because before both each either from here just more most much nor now only "
+        "other over please same so some than too under until up very while don doesn didn isn s t d ll m re ve"
+    )
+)
 
 
 def terms_of(text: str) -> Counter[str]:

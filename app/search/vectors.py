@@ -1,8 +1,9 @@
-"""Exact cosine similarity over items that have any number of passages."""
+"""Cosine similarity over items that have any number of passages."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from app.search.arrays import Floats, Slots, with_room
+from app.search.arrays import Floats, Mask, Slots, with_room
 
 # Copying the wanted rows out costs more than scoring them, so it pays only when they are few.
 _FEW = 0.2
@@ -11,6 +12,8 @@ _FEW = 0.2
 class VectorIndex:
     def __init__(self) -> None:
         self._vectors: Floats = np.zeros((0, 0), np.float32)
+        # The signs of each row's numbers, 64 in a word. One array for each word is what NumPy compares fastest.
+        self._signs: list[NDArray[np.uint64]] = []
         # For each row, its item's slot plus one. Zero is a free row.
         self._owners: Slots = np.zeros(0, np.intp)
         self._used = 0
@@ -24,6 +27,27 @@ class VectorIndex:
         for row in self._rows.pop(slot, ()):
             self._owners[row] = self._vectors[row] = 0
             self._free.append(row)
+
+    def shortlist(self, query: Floats, allowed: Mask, count: int) -> Slots:
+        """About `count` items that very likely include the closest few. It compares signs only, a 32nd of the bytes."""
+        owners = self._owners[: self._used]
+        wanted = np.concatenate([[False], allowed])[owners]
+        if np.count_nonzero(wanted) > count:
+            distances = np.zeros(self._used, np.uint16)
+            for words, word in zip(self._signs, _signs_of(query), strict=True):
+                distances += np.bitwise_count(words[: self._used] ^ word)
+            wanted &= distances <= np.partition(distances[wanted], count)[count]
+        # Copies of one text tie, and there may be any number of them.
+        return owners[wanted][: 2 * count] - 1
+
+    def similarities_of_few(self, query: Floats, slots: Slots) -> Floats:
+        """As `similarities`, at a cost that depends only on the number of slots."""
+        rows = [self._rows.get(slot, ()) for slot in slots.tolist()]
+        best = np.full(len(slots), np.nan, np.float32)
+        if every := [row for own in rows for row in own]:
+            places = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+            np.fmax.at(best, places, self._vectors[every] @ query)
+        return best
 
     def similarities(self, query: Floats, among: Slots) -> Floats:
         """Of each item's closest passage, from -1 to 1. NaN for an item that has no vector."""
@@ -40,13 +64,23 @@ class VectorIndex:
         return best[among + 1]
 
     def _store(self, slot: int, vector: Floats) -> int:
+        signs = _signs_of(vector)
         if not self._used:
+            self._signs = [np.zeros(0, np.uint64) for _ in signs]
             self._vectors = np.zeros((0, len(vector)), np.float32)
         if not self._free:
             self._free.append(self._used)
             self._used += 1
             self._vectors = with_room(self._vectors, self._used)
             self._owners = with_room(self._owners, self._used)
+            self._signs = [with_room(words, self._used) for words in self._signs]
         row = self._free.pop()
         self._vectors[row], self._owners[row] = vector, slot + 1
+        for words, word in zip(self._signs, signs, strict=True):
+            words[row] = word
         return row
+
+
+def _signs_of(vector: Floats) -> NDArray[np.uint64]:
+    packed = np.packbits(vector > 0).tobytes()
+    return np.frombuffer(packed + bytes(-len(packed) % 8), np.uint64)

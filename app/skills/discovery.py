@@ -65,7 +65,7 @@ async def search_skills(caller: Caller, indexes: Indexes, search: Search, first:
     if not allowed.any():
         return []
     if task:
-        hits = _ranked(corpus, task, meaning, allowed, first)
+        hits = _ranked(corpus, task, meaning.vector if meaning else None, allowed, first)
     else:
         hits = [_Hit(id, 0, []) for id in sorted(corpus.items[slot].id for slot in _where(allowed))[:first]]
 

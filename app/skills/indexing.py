@@ -8,7 +8,7 @@ from app.packages.contract import Contract
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest
 from app.search.corpus import Entry
-from app.search.index import Source
+from app.search.source import Source
 from app.search.text import passages_of, terms_of
 from app.skills.queries import all_skills
 from app.store.view import View

@@ -1,14 +1,18 @@
 """Embeddings by model and content hash. A cache: it can be dropped at any time, and fills again."""
 
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Collection, Iterable, Mapping
 
 from pymongo import WriteConcern
 
-from app.store.mongo import EMBEDDINGS, Mongo, Write, row_id
+from app.store.mongo import EMBEDDINGS, Mongo, Row, Write, row_id
+
+_EDITION = "edition"
 
 
 class Embeddings:
     def __init__(self, mongo: Mongo, workspace: str) -> None:
+        self._durable_rows = mongo[EMBEDDINGS]
         # A lost row is only computed again, so no write waits for the journal or for other members.
         self._rows = mongo[EMBEDDINGS].with_options(write_concern=WriteConcern(w=1, j=False))
         self._workspace = workspace
@@ -19,15 +23,28 @@ class Embeddings:
         rows = await self._rows.find(where, batch_size=5000).to_list() if ids else []
         return {ids[row["_id"]]: row["vector"] for row in rows}
 
-    async def put(self, model: str, vectors: Mapping[str, bytes]) -> None:
-        """Nodes that embed the same text write the same row."""
+    async def put(self, model: str, vectors: Mapping[str, bytes], subjects: Mapping[str, str]) -> None:
+        """Nodes that embed the same text write the same row. It is destroyed when its subject is erased."""
         writes = (
-            Write(
-                EMBEDDINGS, self._workspace, self._id(model, digest), {"workspace": self._workspace, "vector": vector}
-            )
+            self._write(self._id(model, digest), {"vector": vector, "subject": subjects[digest]})
             for digest, vector in vectors.items()
         )
         await self._rows.bulk_write([write.operation() for write in writes], ordered=False)
+
+    async def forget(self, subjects: Collection[str]) -> None:
+        await self._durable_rows.delete_many({"workspace": self._workspace, "subject": {"$in": list(subjects)}})
+
+    async def edition(self) -> str | None:
+        """It changes when documents do without an event, which tells every node's indexes to read them again."""
+        row = await self._rows.find_one({"_id": row_id(self._workspace, _EDITION), "workspace": self._workspace})
+        return row[_EDITION] if row else None
+
+    async def renew_edition(self) -> None:
+        write = self._write(row_id(self._workspace, _EDITION), {_EDITION: secrets.token_hex(8)})
+        await self._durable_rows.bulk_write([write.operation()])
+
+    def _write(self, id: str, fields: Row) -> Write:
+        return Write(EMBEDDINGS, self._workspace, id, {"workspace": self._workspace, **fields})
 
     def _id(self, model: str, digest: str) -> str:
         return row_id(self._workspace, f"{model}/{digest}")
