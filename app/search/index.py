@@ -57,7 +57,7 @@ class Index(Generic[T]):
         self._loading: asyncio.Task[None] | None = None
         self._work_arrived = asyncio.Event()
         self._workers = [
-            asyncio.create_task(_keep_doing(work)) for work in (self._follow, self._load_soon, self._embed)
+            asyncio.create_task(_keep_doing(work)) for work in (self._follow, self._stay_whole, self._embed)
         ]
 
     @property
@@ -179,7 +179,7 @@ class Index(Generic[T]):
         await self.catch_up()
         await asyncio.sleep(_IDLE_SECONDS)
 
-    async def _load_soon(self) -> None:
+    async def _stay_whole(self) -> None:
         await self.whole()
         await asyncio.sleep(_IDLE_SECONDS)
         await self.check_edition()

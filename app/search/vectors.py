@@ -38,7 +38,7 @@ class VectorIndex:
                 distances += np.bitwise_count(words[: self._used] ^ word)
             wanted &= distances <= np.partition(distances[wanted], count)[count]
         # Copies of one text tie, and there may be any number of them.
-        return owners[wanted][: 2 * count] - 1
+        return np.asarray(owners[wanted][: 2 * count] - 1, np.intp)
 
     def similarities_of_few(self, query: Floats, slots: Slots) -> Floats:
         """As `similarities`, at a cost that depends only on the number of slots."""
