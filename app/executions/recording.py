@@ -17,7 +17,7 @@ from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections import executions
 from projections.events import Event, Fact
-from projections.executions import Execution, Hint, HintOffered
+from projections.executions import Execution, ExecutionDescribed, Hint, HintOffered, Remark
 from projections.knowledge import Knowledge
 
 
@@ -81,6 +81,25 @@ class Recording:
     async def offer(self, hints: Sequence[Hint], how: type[HintOffered] = HintOffered) -> None:
         items = await self._state.get_many(Knowledge, [hint.knowledge_id for hint in hints])
         self.add(rules.offer(self.run, list(map(capture.bare_hint, hints)) if self._is_bare else hints, items, how))
+
+    async def describe(self, opening: Opening) -> None:
+        """Fills in what a hook or an MCP call could not know. Nothing is replaced."""
+        run = self.run
+        parent = None if run.parent_id or not await self._may_be_parent(opening.parent_id) else opening.parent_id
+        model = None if run.model else opening.model
+        task = None if run.task or self._is_bare else opening.task
+        if parent or model or task:
+            remark = Remark(text=task) if task else None
+            self.add([ExecutionDescribed(**rules.about(run), parent=parent, model=model, content=remark)])
+
+    async def _may_be_parent(self, id: str | None) -> bool:
+        """No run is part of itself."""
+        ancestor = await self._state.get(Execution, id) if id else None
+        if ancestor is None or not self._caller.audience.sees(ancestor):
+            return False
+        while ancestor and ancestor.id != self.run.id:
+            ancestor = await self._state.get(Execution, ancestor.parent_id) if ancestor.parent_id else None
+        return ancestor is None
 
     async def progress(self, chunks: Sequence[Chunk]) -> None:
         policy = self._policy.rules_for(self.run.agent)

@@ -112,6 +112,7 @@ async def _complete(
     recording = await Recording.of(caller, state, run)
     if request.external_id and run.id != id and not await state.get(RunAlias, id):
         recording.add([ExecutionMatched(**rules.about(run), alias=id, awaited_in=run.awaited_in)])
+    await recording.describe(request)
     if _takes_steps(caller, run):
         await recording.progress(chunks)
     if run.result is None:

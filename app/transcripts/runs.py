@@ -92,9 +92,8 @@ class Run:
             "error": self.error,
             "interrupted": self.is_interrupted,
             "startedAt": times[0].isoformat() if times else None,
-            "finishedAt": max(self.started_at, self.ended_at).isoformat()
-            if self.started_at and self.ended_at
-            else None,
+            "finishedAt": times[1].isoformat() if times else None,
+            "durationMs": (times[1] - times[0]) // timedelta(milliseconds=1) if times else None,
             "steps": self.steps,
             "usage": self.usage,
         }

@@ -191,6 +191,9 @@ def _advanced(run: Execution, event: Event) -> Execution:
                 ended_position=event.position,
                 **ending,
             )
+        case facts.ExecutionDescribed():
+            task = run.task or (fact.content.text if fact.content else None)
+            return replace(run, parent_id=run.parent_id or fact.parent, model=run.model or fact.model, task=task)
         case facts.ExecutionAssessed():
             return replace(run, measures=fact.measures, judge=fact.judge)
         case facts.ExecutionSupplemented():

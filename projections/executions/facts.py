@@ -64,6 +64,20 @@ class ExecutionMatched(ExecutionFact):
         return f"A run of {self.skill} was matched with its transcript"
 
 
+class ExecutionDescribed(ExecutionFact):
+    """A later report told what the one that started the run did not know."""
+
+    type = "skill.execution.described"
+
+    parent: str | None = None
+    model: str | None = None
+    # The task.
+    content: Remark | None = None
+
+    def summary(self) -> str:
+        return f"More became known of a run of {self.skill}"
+
+
 class ExecutionProgressed(ExecutionFact):
     type = "skill.execution.progressed"
 

@@ -1,0 +1,139 @@
+import json
+import random
+import tracemalloc
+from collections import deque
+
+import pytest
+
+from app.limits import MIB, Limits
+from app.transcripts.reading import read_transcript
+from app.transcripts.records import Position
+from app.transcripts.turns import Call, Conversation, Turn
+from tests.transcripts.writers import Claude, Codex, deliver, runs, table
+
+
+def claude(session, task, output="ok"):
+    return (session or Claude()).user(task).skill("deploy").call("Bash", output).reply()
+
+
+def codex(session, task, output="ok"):
+    return (session or Codex()).prompt(task).skill("deploy", "Deploy it.").shell("make", output).reply()
+
+
+both = pytest.mark.parametrize("turn", [claude, codex])
+
+
+def turns_of(file, start=None):
+    for found in read_transcript(file, Limits(), start):
+        yield from (t for t in (found.turns if isinstance(found, Conversation) else ()) if isinstance(t, Turn))
+
+
+@both
+def test_line_separators_and_lone_surrogates_stay_inside_their_strings(ws, tmp_path, turn):
+    file = turn(None, "a\u2028b\x85c", "half \ud83d").save(tmp_path / "s.jsonl")
+    assert "\u2028".encode() in file.read_bytes()
+
+    assert deliver(ws, file) == {"executions": 1, "steps": 1}
+
+    (run,) = runs(ws)
+    assert run["task"] == "a\u2028b\x85c"
+    assert run["steps"][0]["output"].endswith("half \ufffd")
+
+
+def test_a_line_of_15_mb_is_read_and_its_ends_are_kept(ws, tmp_path):
+    file = claude(None, "Go", f"first {'x ' * 7_500_000}last").save(tmp_path / "s.jsonl")
+
+    assert deliver(ws, file) == {"executions": 1, "steps": 1}
+
+    output = runs(ws)[0]["steps"][0]["output"]
+    assert (output[:5], output[-4:], "characters left out" in output) == ("first", "last", True)
+    (skipped,) = deliver(ws, file, limits=Limits(max_transcript_line_bytes=MIB))["skipped"]
+    assert "MAX_TRANSCRIPT_LINE_BYTES" in skipped
+
+
+@both
+def test_bad_lines_are_named_and_unknown_records_passed_over(ws, tmp_path, turn):
+    lines = turn(None, "Go").content().splitlines()
+    bad = [
+        b"{broken",
+        b"42",
+        b'{"type": "user", "message": 7, "payload": 7}'.replace(b"user", b"response_item", turn is codex),
+    ]
+    unknown = b'{"type": "from-the-future", "payload": {"type": "new"}}'
+    file = tmp_path / "s.jsonl"
+    file.write_bytes(b"\n".join([b"\xff\x00", *lines[:-2], *bad, unknown, *lines[-2:]]))
+
+    counts = deliver(ws, file)
+
+    numbers = [1, *range(len(lines), len(lines) + 3)]
+    assert [skipped.split()[0] for skipped in counts.pop("skipped")] == [f"{file}:{number}" for number in numbers]
+    assert counts == {"executions": 1, "steps": 1}
+
+
+@both
+def test_an_unfinished_last_line_waits_and_only_the_new_turn_is_sent(ws, tmp_path, turn):
+    content, file = turn(turn(None, "One"), "Two").content(), tmp_path / "s.jsonl"
+    file.write_bytes(content[:-25])
+    assert deliver(ws, file, bookmarks=tmp_path / "marks") == {"executions": 1, "steps": 1, "waiting": 1}
+
+    file.write_bytes(content)
+
+    assert deliver(ws, file, bookmarks=tmp_path / "marks") == {"executions": 1, "steps": 1}
+    assert deliver(ws, file, bookmarks=tmp_path / "marks") == {}
+    assert table(ws, "task", "tokens") == [("One", (200, 140, 10)), ("Two", (200, 140, 10))]
+
+
+@both
+def test_a_file_that_was_truncated_or_replaced_is_read_from_its_start(ws, tmp_path, turn):
+    session, file, marks = turn(None, "One"), tmp_path / "s.jsonl", tmp_path / "marks"
+    shorter = session.content()
+    deliver(ws, turn(session, "Two").save(file), bookmarks=marks)
+
+    file.write_bytes(shorter)
+    assert deliver(ws, file, bookmarks=marks) == {"duplicates": 1}
+    turn(turn(None, "Six"), "Ten").save(file)
+    assert deliver(ws, file, bookmarks=marks) == {"executions": 2, "steps": 2}
+
+
+@both
+def test_wherever_a_file_is_cut_reading_on_gives_the_same_turns(tmp_path, turn):
+    content, file = turn(turn(turn(None, "Één"), "Two"), "Three").content(), tmp_path / "s.jsonl"
+    file.write_bytes(content)
+    whole = [(each.key, each.line, each.session, each.entries) for each in turns_of(file)]
+    calls = [entry for *_, entries in whole for entry in entries if isinstance(entry, Call)]
+    assert all(call.id.encode() in content[call.offset :].partition(b"\n")[0] for call in calls)
+
+    for cut in random.Random(1).sample(range(len(content)), 60):
+        file.write_bytes(content[:cut])
+        early = [each for each in turns_of(file) if each.is_over]
+        file.write_bytes(content)
+        start = Position(**json.loads(json.dumps(vars(early[-1].end)))) if early else None
+        assert [(each.key, each.line, each.session, each.entries) for each in (*early, *turns_of(file, start))] == whole
+
+
+@both
+def test_a_field_of_the_wrong_type_never_stops_the_reading(tmp_path, turn):
+    chance, original = random.Random(2), json.dumps(turn(turn(None, "One"), "Two").records)
+    for _ in range(300):
+        session = Claude()
+        session.records = json.loads(original)
+        holder = chance.choice(session.records[:8])
+        while isinstance(holder[key := chance.choice(list(holder) if isinstance(holder, dict) else [0])], dict | list):
+            if not holder[key] or chance.random() < 0.2:
+                break
+            holder = holder[key]
+        holder[key] = chance.choice([None, -1, 1e300, "", [], [[]], {}, {"a": []}, True])
+
+        assert list(turns_of(session.save(tmp_path / "s.jsonl")))[-1].is_over
+
+
+def test_memory_does_not_grow_with_the_file(tmp_path):
+    file = tmp_path / "s.jsonl"
+    file.write_bytes(b"".join(claude(None, "Go", "x" * 50_000).content() for _ in range(200)))
+
+    tracemalloc.start()
+    deque(turns_of(file), maxlen=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < file.stat().st_size / 10
