@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from app.connect.profile import home
+from app.connect.state import home
 from app.errors import Unavailable
 from app.files import write_private
 

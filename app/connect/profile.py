@@ -5,15 +5,21 @@ Hooks read it, so it imports next to nothing.
 
 # ruff: noqa: PTH
 
-# ruff: noqa: PTH111, PTH118, PTH120, PTH123
+# ruff: noqa: PTH116, PTH117, PTH118, PTH120, PTH110, PTH112
 
 from __future__ import annotations
 
-import json
 import os
+
+from app.connect import state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # The scope of a connection for every folder. Any other scope is a folder's real path.
 EVERYWHERE = "*"
+FOLDER_VARIABLE = "LIVING_SKILLS_FOLDER"
 
 
 class Profile:
@@ -26,40 +32,63 @@ class Profile:
 
     @property
     def project(self) -> str | None:
-        return self._project
-
-
-def home(*parts: str) -> str:
-    """Only HOME decides where this is, because clients start hooks and MCP servers without the shell's variables."""
-    return os.path.join(os.path.expanduser("~"), ".living-skills", *parts)
+        """The one given to `connect`, else that of the folder's Git remote."""
+        return self._project or _project_of(self.cwd)
 
 
 def profiles_path(client: str) -> str:
-    return home("agents", f"{client}.json")
+    return state.home("agents", f"{client}.json")
 
 
-def saved_profiles(client: str) -> dict[str, dict[str, str]]:
+def saved_profiles(client: str) -> dict[str, dict[str, Any]]:
     """By scope."""
-    try:
-        with open(profiles_path(client), "rb") as file:
-            return dict(json.load(file)["scopes"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return {}
+    return dict(state.read(profiles_path(client)).get("scopes", {}))
 
 
 def find(client: str, cwd: str | os.PathLike[str]) -> Profile | None:
     """That of the nearest connected folder at or above `cwd`, else the one for every folder."""
     saved = saved_profiles(client)
-    start = scope = os.path.realpath(cwd)
-    while scope not in saved and scope != EVERYWHERE:
-        parent = os.path.dirname(scope)
-        scope = EVERYWHERE if parent == scope else parent
+    start = os.path.realpath(cwd)
+    scope = next((folder for folder in upwards(start) if folder in saved), EVERYWHERE)
     return Profile(client, scope, start, saved[scope]) if scope in saved else None
 
 
 def load(client: str, cwd: str | os.PathLike[str]) -> Profile:
-    if profile := find(client, cwd):
+    # A client that starts its MCP servers outside the project names the project's folder instead.
+    named = os.environ.get(FOLDER_VARIABLE, "")
+    if profile := find(client, named if os.path.isabs(named) else cwd):
         return profile
     from app.errors import Unavailable
 
     raise Unavailable(f"{client} is not connected in {cwd}. Run `living-skills connect {client}` there.")
+
+
+def upwards(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *upwards(parent)]
+
+
+def work_tree_of(folder: str) -> str | None:
+    return next((each for each in upwards(folder) if os.path.exists(os.path.join(each, ".git"))), None)
+
+
+def _project_of(folder: str) -> str | None:
+    """Asking Git takes longer than a whole hook may, so the answer is kept until the repository's settings change."""
+    if (root := work_tree_of(folder)) is None:
+        return None
+    git = os.path.join(root, ".git")
+    path = state.home("projects", state.name_for(root))
+    try:
+        stamp = os.stat(os.path.join(git, "config") if os.path.isdir(git) else git).st_mtime_ns
+    except OSError:
+        return None
+    kept = state.read(path)
+    if kept.get("stamp") != stamp or kept.get("root") != root:
+        from app.projects import project_of_folder
+
+        kept = {"root": root, "stamp": stamp, "project": project_of_folder(root)}
+        try:  # noqa: SIM105
+            state.write(path, kept)
+        except OSError:
+            pass
+    return str(kept["project"]) if kept["project"] else None

@@ -1,0 +1,112 @@
+"""Editing another program's JSON or TOML settings in the style that they were saved in."""
+
+import codecs
+import json
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Callable, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from app.errors import InvalidInput
+
+Table = MutableMapping[str, Any]
+Edit = Callable[[Table], None]
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+class Misshapen(ValueError):
+    """A key holds another kind of value than the client defines."""
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}. Nothing was changed.") from None
+
+
+def edited(path: Path, content: bytes | None, edit: Edit) -> bytes | None:
+    """The very same content if the edit changes no setting."""
+    raw = content or b""
+    mark, encoding = next((pair for pair in _MARKS if raw.startswith(pair[0])), (b"", "utf-8"))
+    try:
+        saved = raw[len(mark) :].decode(encoding)
+        text = saved.replace("\r\n", "\n")
+        changed = _edit_toml(text, edit) if path.suffix == ".toml" else _edit_json(text, edit)
+    except (ValueError, TOMLKitError, RecursionError) as error:
+        raise InvalidInput(
+            f"{path} cannot be edited: {error}. Nothing was changed. Correct it and try again."
+        ) from None
+    if changed is None:
+        return content
+    # Half a character can only have come from a JSON escape, and becomes that escape again.
+    return mark + (changed.replace("\n", "\r\n") if "\r\n" in saved else changed).encode(encoding, "backslashreplace")
+
+
+def _edit_json(text: str, edit: Edit) -> str | None:
+    before, settings = json.loads(text if text.strip() else "{}"), json.loads(text if text.strip() else "{}")
+    if not isinstance(settings, dict):
+        raise Misshapen("it does not hold an object")
+    edit(settings)
+    if settings == before:
+        return None
+    indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
+    ending = "\n" if text.endswith("\n") or not before else ""
+    return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False, allow_nan=False) + ending
+
+
+def _edit_toml(text: str, edit: Edit) -> str | None:
+    settings = tomlkit.parse(text)
+    before = settings.unwrap()
+    edit(settings)
+    if settings.unwrap() == before:
+        return None
+    changed = tomlkit.dumps(settings)
+    if tomlkit.parse(changed).unwrap() != settings.unwrap():
+        raise Misshapen("it uses dotted keys where a [table] is needed")
+    return changed
+
+
+def table_in(parent: Table, key: str) -> Table:
+    if parent.get(key) is None:
+        parent[key] = {}
+    if not isinstance(table := parent[key], MutableMapping):
+        raise Misshapen(f"`{key}` must hold named entries")
+    return table
+
+
+def list_in(parent: Table, key: str) -> list[Any]:
+    if parent.get(key) is None:
+        parent[key] = []
+    if not isinstance(items := parent[key], list):
+        raise Misshapen(f"`{key}` must be a list")
+    return items
+
+
+def store(path: Path, content: bytes | None) -> None:
+    """Whole or not at all. A link stays a link, and the file keeps its mode. None removes it."""
+    real = Path(os.path.realpath(path))
+    if content is None:
+        real.unlink(missing_ok=True)
+        return
+    real.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=real.parent, prefix=f".{real.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+            if real.exists():
+                os.fchmod(descriptor, stat.S_IMODE(real.stat().st_mode))
+        Path(name).replace(real)
+    finally:
+        Path(name).unlink(missing_ok=True)

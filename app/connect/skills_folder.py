@@ -1,0 +1,68 @@
+"""Keeping a connected client's skills folder at the library, and taking out again what was put there."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from app.connect import state
+from app.delivery.edits import changed_paths
+from app.delivery.library import Api
+from app.delivery.lock import LOCK_FILE, Lock
+from app.delivery.sync import Synced, sync
+from app.delivery.target import held
+from app.packages.sources.git import tracked_files
+
+_IGNORE_FILE = ".gitignore"
+_IGNORE_HEADING = "# Written by living-skills: these follow the library.\n"
+
+
+def refresh(api: Api, folder: Path, skills: Sequence[str] = ()) -> list[Synced]:
+    path = state.synced_path(str(folder))
+    had_lock = (folder / LOCK_FILE).exists()
+    # Read first, so that a change during the sync counts as new at the next session.
+    position = api.send("{ status { position } }")["status"]["position"]
+    results = sync(api, folder, skills)
+    with held(folder):
+        kept = state.read(path)
+        added = {*kept.get("added", ()), *(one.id for one in results if one.status == "added")}
+        added -= {one.id for one in results if one.status == "removed"}
+        state.write(path, {"hadLock": kept.get("hadLock", had_lock), "position": position, "added": sorted(added)})
+        _ignore(folder, sorted(added))
+    return results
+
+
+def withdraw(folder: Path) -> list[str]:
+    """Removes the skills that `refresh` added. Returns those that stay, because someone edited or committed them."""
+    path = state.synced_path(str(folder))
+    kept, staying = state.read(path), []
+    if kept and folder.is_dir():
+        with held(folder) as target:
+            lock, tracked = Lock.read(target) or Lock(), tracked_files(folder)
+            for id in lock.folders() & set(kept["added"]):
+                is_committed = tracked is None or any(file.startswith(f"{id}/") for file in tracked)
+                present = {} if (folder / id).is_symlink() else target.files(id, lock.paths(id))
+                if is_committed or changed_paths(present, lock.written(id), interrupted=id in lock.pending):
+                    staying.append(id)
+                else:
+                    target.remove_all(id, list(present))
+                    lock.settle(id, None)
+            if kept["hadLock"] or staying:
+                target.write(LOCK_FILE, lock.encode())
+            else:
+                (folder / LOCK_FILE).unlink(missing_ok=True)
+            if _ignored_by_us(folder):
+                (folder / _IGNORE_FILE).unlink()
+    Path(path).unlink(missing_ok=True)
+    return sorted(staying)
+
+
+def _ignore(folder: Path, ids: Sequence[str]) -> None:
+    """A copy that got committed would stop following the library, since sync leaves tracked files alone."""
+    text = _IGNORE_HEADING + "".join(f"/{name}\n" for name in (_IGNORE_FILE, LOCK_FILE, *ids))
+    path = folder / _IGNORE_FILE
+    if not (path.exists() or path.is_symlink()) or (_ignored_by_us(folder) and path.read_bytes() != text.encode()):
+        path.write_bytes(text.encode())
+
+
+def _ignored_by_us(folder: Path) -> bool:
+    path = folder / _IGNORE_FILE
+    return path.is_file() and not path.is_symlink() and path.read_bytes().startswith(_IGNORE_HEADING.encode())
