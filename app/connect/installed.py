@@ -1,6 +1,6 @@
 """Where each client keeps skills, and which skill and version a folder there holds."""
 
-# ruff: noqa: PTH111, PTH113, PTH116, PTH118, PTH119, PTH120
+# ruff: noqa: PTH111, PTH116, PTH118
 
 from __future__ import annotations
 

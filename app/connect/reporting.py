@@ -55,7 +55,9 @@ def _by_transcript() -> list[list[Turn]]:
     for path in spool.listed("spool"):
         notes = spool.entries(path)
         if notes and (last := notes[-1]).keys() >= {"client", "cwd", "transcript", "at"}:
-            groups[last["client"], last["transcript"] or last["cwd"]].append(Turn(Path(path), spool.uses_in(notes), last))
+            groups[last["client"], last["transcript"] or last["cwd"]].append(
+                Turn(Path(path), spool.uses_in(notes), last)
+            )
         else:
             Path(path).unlink(missing_ok=True)
     # A session before its subagents, whose runs may be inside its own.

@@ -152,7 +152,7 @@ class ClaudeSession:
 
 def runs(ws):
     """Oldest first."""
-    fields = "id agent { name } project result stepCount version versionBasis parent { id } task"
+    fields = "id agent project result stepCount version versionBasis parent { id } task"
     return ws.admin(f"{{ executions(first: 50) {{ nodes {{ {fields} }} }} }}")["nodes"][::-1]
 
 

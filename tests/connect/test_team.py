@@ -1,8 +1,8 @@
 """Two people, from their invitations to one's lesson in the other's context."""
 
+import asyncio
 import json
 import stat
-import asyncio
 
 from mcp import Client, StdioServerParameters
 
@@ -47,7 +47,7 @@ def test_what_one_agent_remembers_reaches_the_other_and_each_run_is_one_executio
     bo.delivered()
 
     assert json.loads(bo.cli("ingest", str(other.transcript), str(session.transcript), "--json"))["executions"] == 0
-    assert [(run["agent"]["name"], run["project"], run["result"], run["stepCount"]) for run in runs(ws)] == [
+    assert [(run["agent"], run["project"], run["result"], run["stepCount"]) for run in runs(ws)] == [
         ("ana/claude-code", PROJECT, "UNKNOWN", 1),
         ("bo/claude-code", PROJECT, "UNKNOWN", 2),
     ]
