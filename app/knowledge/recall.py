@@ -1,68 +1,88 @@
-"""Choosing the few items of knowledge that fit a run."""
+"""Recall: the hints for a run or a question, each with its reason."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import Iterator, Sequence
 
 from app.access.caller import Caller
+from app.access.policy import policy_in
+from app.knowledge.choosing import Choice, Chooser, Situation
+from app.knowledge.indexing import KNOWLEDGE, PASSAGES, folded, having, visible_to
+from app.knowledge.relevance import TEXT_CHARACTERS, Query
 from app.knowledge.rules import OFFERED_STATES
 from app.store.view import Selection
 from projections.executions import Hint
 from projections.knowledge import Knowledge, KnowledgeState
 
+__all__ = ["DEFAULT_COUNT", "DEFAULT_TOKEN_BUDGET", "Situation", "recall", "recall_items"]
+
 DEFAULT_COUNT = 5
 DEFAULT_TOKEN_BUDGET = 1000
-_CANDIDATES = 1000
 
-
-@dataclass(frozen=True, kw_only=True)
-class Situation:
-    task: str = ""
-    skill_id: str | None = None
-    capability: str | None = None
-    context: Mapping[str, str] = field(default_factory=dict)
-    project: str | None = None
+_CONTEXT_CHARACTERS = 200
 
 
 async def recall(
-    caller: Caller, situation: Situation, first: int = DEFAULT_COUNT, token_budget: int = DEFAULT_TOKEN_BUDGET
+    caller: Caller, situation: Situation, first: int | None = None, token_budget: int = DEFAULT_TOKEN_BUDGET
 ) -> list[Hint]:
-    where = {
-        "skill_id": situation.skill_id and [situation.skill_id, None],
-        "project": [None, situation.project],
-    }
-    candidates = await caller.view.page(Selection(Knowledge, where, {"state": OFFERED_STATES}), _CANDIDATES)
-    return choose(candidates.items, situation, first, token_budget)
+    """With `first`, up to so many answers to a question. Without, the hints that a run starts with.
+
+    A run that starts has asked nothing, so it also gets its skill's own knowledge, whatever its task says.
+    """
+    return [hint for _, hint in await recall_items(caller, situation, first, token_budget)]
 
 
-def choose(items: Iterable[Knowledge], situation: Situation, first: int, token_budget: int) -> list[Hint]:
-    task_words = _words(situation.task)
-    ranked = []
-    for item in items:
-        if item.erased or (item.capability and situation.capability not in (None, item.capability)):
-            continue
-        if any(situation.context.get(key, value) != value for key, value in item.context.items()):
-            continue
-        same = [f"{key}={value}" for key, value in item.context.items() if key in situation.context]
-        words = sorted(task_words & _words(item.content))
-        reasons = [f"same context ({', '.join(same)})"] * bool(same)
-        reasons += [f"shares words with the task ({', '.join(words[:5])})"] * bool(words)
-        reasons += ["holds for every run of this skill"] * bool(
-            item.skill_id and not item.context and situation.skill_id
-        )
-        if reasons:
-            is_confirmed = item.state is KnowledgeState.CONFIRMED
-            reason = "; ".join(["confirmed" if is_confirmed else "unverified", *reasons])
-            ranked.append(((is_confirmed, len(same), len(words), item.confidence), item, reason))
+async def recall_items(
+    caller: Caller, situation: Situation, first: int | None, token_budget: int
+) -> list[tuple[Knowledge, Hint]]:
+    """As `recall`, with the item behind each hint."""
+    is_start, model = first is None, caller.indexes.model
+    task = situation.task.strip()[:TEXT_CHARACTERS]
+    index = caller.indexes.of(KNOWLEDGE, caller.workspace)
+    # A run is not held up while a large index loads. Its skill's own knowledge is read ahead of the rest.
+    at_least = Selection(Knowledge, {"skill_id": situation.skill_id}) if is_start else None
+    meaning, items, policy = await asyncio.gather(
+        model.embed_query(task, PASSAGES), index.ready(at_least), policy_in(caller.view)
+    )
+    # The model may have loaded meanwhile.
+    query = Query(task, meaning or await model.embed_query(task, PASSAGES))
 
-    hints: list[Hint] = []
-    for _, item, reason in sorted(ranked, key=lambda entry: entry[0], reverse=True):
-        tokens = len(item.content.encode()) // 4 + 1
-        if len(hints) < first and tokens <= token_budget:
-            token_budget -= tokens
-            hints.append(Hint(knowledge_id=item.id, state=item.state, reason=reason))
-    return hints
+    offers_unverified = policy.rules_for(caller.actor.name).offer_unverified
+    states = OFFERED_STATES if offers_unverified else [KnowledgeState.CONFIRMED]
+    offerable = visible_to(items, caller.audience) & having(items, "state", *states)
+    offerable &= having(items, "project", None, *_projects(caller, situation))
+    # People may read any agent's own knowledge, but it is offered to that agent alone.
+    offerable &= having(items, "owner", None, caller.actor.name)
+    chooser = Chooser(items, situation, offerable, token_budget)
+    choices = chooser.choose(query, DEFAULT_COUNT if first is None else first, is_start=is_start)
+
+    # The index only suggests. What is offered is what the documents say now, to this caller.
+    found = await caller.view.get_many(Knowledge, [choice.id for choice in choices])
+    return [
+        (item, Hint(knowledge_id=item.id, state=item.state, reason="; ".join(_reasons(item, choice, situation, query))))
+        for choice in choices
+        if (item := found.get(choice.id)) and item.state in states and not item.erased
+    ]
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w{4,}", text.casefold()))
+def _projects(caller: Caller, situation: Situation) -> Sequence[str]:
+    return [situation.project] if situation.project else caller.projects or ()
+
+
+def _reasons(item: Knowledge, choice: Choice, situation: Situation, query: Query) -> Iterator[str]:
+    """A run keeps its reasons after an item is erased, so they quote the run's words and never the item's."""
+    yield "confirmed" if item.state is KnowledgeState.CONFIRMED else "unverified"
+    names = set(map(folded, item.context))
+    same = {name: value for name, value in situation.context.items() if folded(name) in names}
+    if same:
+        pairs = ", ".join(f"{name}={value}" for name, value in same.items())
+        yield f"same context ({pairs[:_CONTEXT_CHARACTERS]})"
+    if choice.fit:
+        yield from choice.fit.grounds(query)
+    if item.capability and situation.capability:
+        yield "same capability"
+    if len(same) < len(names):
+        yield "learned in a context that this run does not state"
+    elif item.skill_id and situation.skill_id and not names:
+        yield "learned about this skill"
+    if item.contradiction_count or item.support_count > 1:
+        yield f"runs that support it: {item.support_count}, that contradict it: {item.contradiction_count}"

@@ -17,12 +17,14 @@ TEXT_CHARACTERS = 20_000
 
 # Cheap scores pick the candidates, cosines pick the finalists among them, and only those are compared token by token.
 _BY_KEYWORDS, _BY_SIGNS, _FINALISTS = 100, 200, 40
-_COSINE_WEIGHT, _KEYWORD_WEIGHT = 0.3, 0.15
+_KEYWORDS_BESIDE_COSINE = 0.3
+# Beside the tokens' score, which weighs 1.
+_COSINE_WEIGHT, _KEYWORD_WEIGHT = 0.15, 0.1
 # From this many tokens on, a text is a task that items are part of, more than a question that they answer.
 _TASK_TOKENS = 100
 # Cosines: enough by itself, and enough beside shared words or tokens.
 _CLOSE, _NEAR, _FAINT = 0.35, 0.2, 0.12
-_MUCH_OF_THE_TEXT, _MUCH_OF_THE_ITEM = 0.45, 0.68
+_MUCH_OF_THE_TEXT, _MUCH_OF_THE_ITEM = 0.45, 0.66
 _SHARED_WORDS = 0.14
 _WORDS_IN_A_REASON = 5
 
@@ -75,12 +77,12 @@ def fits(items: Items, query: Query, allowed: Mask, count: int) -> list[Fit]:
     slots, keywords, cosines = _candidates(items, query, allowed, count)
     # An item that is not embedded yet is taken to be as close in meaning as its words suggest.
     guessed = np.where(np.isnan(cosines), keywords * np.fmax.reduce(cosines, initial=_CLOSE), cosines)
-    final = highest(guessed + 2 * _KEYWORD_WEIGHT * keywords, max(_FINALISTS, 2 * count))
+    final = highest(guessed + _KEYWORDS_BESIDE_COSINE * keywords, max(_FINALISTS, 2 * count))
     slots, keywords, cosines, guessed = slots[final], keywords[final], cosines[final], guessed[final]
 
-    of_text, of_item = _overlaps(items, query, slots)
+    of_text, telling, of_item = _overlaps(items, query, slots)
     as_task = min(1, len(query.meaning.tokens) / _TASK_TOKENS) / 2 if query.meaning else 0
-    by_tokens = (1 - as_task) * of_text + as_task * of_item
+    by_tokens = (1 - as_task) * telling + as_task * of_item
     by_tokens = np.where(np.isnan(by_tokens), keywords * np.fmax.reduce(by_tokens, initial=_CLOSE), by_tokens)
     scores = (by_tokens + _COSINE_WEIGHT * guessed + _KEYWORD_WEIGHT * keywords).clip(1e-3)
 
@@ -120,13 +122,13 @@ def _candidates(items: Items, query: Query, allowed: Mask, count: int) -> tuple[
     return among[places], keywords[places] / (keywords.max() or 1), cosines
 
 
-def _overlaps(items: Items, query: Query, slots: Slots) -> tuple[Floats, Floats]:
-    of_text, of_item = np.full((2, len(slots)), np.nan, np.float32)
+def _overlaps(items: Items, query: Query, slots: Slots) -> Floats:
+    rows = np.full((3, len(slots)), np.nan, np.float32)
     tokens = items.tokens[CONTENT]
     known = {place: tokens[slot] for place, slot in enumerate(slots.tolist()) if slot in tokens}
     if query.meaning and known:
-        of_text[list(known)], of_item[list(known)] = overlaps(query.meaning.tokens, list(known.values()))
-    return of_text, of_item
+        rows[:, list(known)] = overlaps(query.meaning.tokens, list(known.values()))
+    return rows
 
 
 def _is_relevant_by_words(items: Items, query: Query, slot: int, shared: int, cosine: float | None) -> bool:
@@ -137,4 +139,5 @@ def _is_relevant_by_words(items: Items, query: Query, slot: int, shared: int, co
         return True
     # Longer texts share more words by chance.
     own = len(set(items.keywords[CONTENT].terms(slot)) - FUNCTION_TERMS)
-    return shared / math.sqrt(own * len(query.weights)) >= _SHARED_WORDS and (cosine is None or cosine >= _NEAR)
+    are_many = 2 * shared >= len(query.weights) or shared / math.sqrt(own * len(query.weights)) >= _SHARED_WORDS
+    return are_many and (cosine is None or cosine >= _NEAR)

@@ -13,14 +13,19 @@ _KEPT_OF_A_PASSAGE = 48
 _KEPT_OF_A_QUERY = 256
 # The cosine of a vector and its own signs, so that a perfect match scores about 1.
 _BEST_MATCH = 0.8
+_LEAST_TELLING = 0.05
 
 
 def packed(tokens: Floats) -> bytes:
     return np.packbits(_strongest(tokens, _KEPT_OF_A_PASSAGE) > 0, axis=1).tobytes()
 
 
-def overlaps(query: Floats, items: Sequence[bytes]) -> tuple[Floats, Floats]:
-    """For each item: how much of the query it has, and how much of it the query has. Each is about 1 at most."""
+def overlaps(query: Floats, items: Sequence[bytes]) -> Floats:
+    """Three rows, with a column for each item. Each value is about 1 at most.
+
+    How much of the query the item has; the same, weighing most the tokens that tell these items apart; and how much
+    of the item the query has.
+    """
     query = _strongest(query, _KEPT_OF_A_QUERY)
     dimensions = query.shape[1]
     width = (dimensions + 7) // 8
@@ -30,9 +35,11 @@ def overlaps(query: Floats, items: Sequence[bytes]) -> tuple[Floats, Floats]:
     counts = np.array([len(item) // width for item in items])
     starts = np.cumsum(counts) - counts
     strengths = np.linalg.norm(query, axis=1).clip(1e-9)
-    of_query = np.maximum.reduceat(products, starts) @ strengths / (strengths @ strengths)
-    of_item = np.add.reduceat((products / strengths).max(axis=1), starts) / counts
-    return of_query.astype(np.float32), of_item.astype(np.float32)
+    cosines = products / strengths
+    matches = np.maximum.reduceat(cosines, starts)
+    telling = strengths * (matches.max(axis=0) - matches.mean(axis=0) + _LEAST_TELLING)
+    of_item = np.add.reduceat(cosines.max(axis=1), starts) / counts
+    return np.array([matches @ strengths / strengths.sum(), matches @ telling / telling.sum(), of_item], np.float32)
 
 
 def _strongest(tokens: Floats, count: int) -> Floats:

@@ -1,8 +1,103 @@
-"""Recalling the knowledge that fits a task."""
+"""Recalling the knowledge that fits a task, and searching all of it."""
 
 import strawberry
+from pydantic import NonNegativeInt
+from strawberry.scalars import JSON
+
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.paging import page_size
+from app.api.graphql.reading import Shown
+from app.api.graphql.types.common import about, described
+from app.api.graphql.types.knowledge import Hint, Knowledge
+from app.knowledge import recall, search
+from app.requests import Context, Input, Name
+from projections.knowledge import KnowledgeState
+
+
+class _Arguments(Input):
+    capability: Name | None = None
+    context: Context | None = None
+    project: Name | None = None
+    token_budget: NonNegativeInt = recall.DEFAULT_TOKEN_BUDGET
+
+
+@strawberry.type
+class KnowledgeMatch(Shown[search.Match]):
+    score: float = about("Higher is better. Compare it only with others of the same search.")
+    reason: str
+
+    @strawberry.field
+    def knowledge(self) -> Knowledge:
+        return self.reader.shown(self.value.item)
 
 
 @strawberry.type
 class RecallQueries:
-    pass
+    @described(
+        "The confirmed and proposed knowledge that fits a task: at most 5 items in 1,000 tokens unless `first` and "
+        "`tokenBudget` say otherwise, and none if nothing is relevant. With a blank `task`, the skill's own. "
+        "A project's knowledge takes its `project`, or a token that is limited to it. Nothing is recorded."
+    )
+    async def recall(
+        self,
+        info: Info,
+        task: str,
+        skill_id: strawberry.ID | None = None,
+        capability: str | None = None,
+        context: JSON | None = None,
+        first: int | None = None,
+        token_budget: int | None = None,
+        project: str | None = None,
+    ) -> list[Hint]:
+        caller, reader = info.context.caller, info.context.reader
+        given = parsed(_Arguments, capability=capability, context=context, project=project, token_budget=token_budget)
+        situation = recall.Situation(
+            task=task,
+            skill_id=skill_id,
+            capability=given.capability,
+            context=given.context or {},
+            project=given.project,
+        )
+        most = recall.DEFAULT_COUNT if first is None else page_size(first, caller.limits)
+        return [
+            Hint(
+                knowledge=reader.shown(item),
+                content=item.content,
+                state=hint.state,
+                reason=hint.reason,
+                used=None,
+                effect=None,
+                note=None,
+                looked_up=False,
+            )
+            for item, hint in await recall.recall_items(caller, situation, most, given.token_budget)
+        ]
+
+    @described(
+        "Knowledge in any state that is relevant to a text, best first; 10 unless `first` is given. "
+        "Each filter keeps the items that have its value."
+    )
+    async def search_knowledge(
+        self,
+        info: Info,
+        text: str,
+        skill_id: strawberry.ID | None = None,
+        capability: str | None = None,
+        project: str | None = None,
+        states: list[KnowledgeState] | None = None,
+        context: JSON | None = None,
+        first: int | None = None,
+    ) -> list[KnowledgeMatch]:
+        caller = info.context.caller
+        given = parsed(_Arguments, capability=capability, context=context, project=project)
+        matches = await search.search_knowledge(
+            caller,
+            text,
+            skill_id=skill_id,
+            capability=given.capability,
+            project=given.project,
+            states=states,
+            context=given.context,
+            first=search.DEFAULT_MATCHES if first is None else page_size(first, caller.limits),
+        )
+        return [info.context.reader.shown(match) for match in matches]
