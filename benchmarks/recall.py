@@ -39,7 +39,9 @@ def main() -> None:
     for path in files:
         if not path.is_file():
             parser.error(f"there is no {path}")
-    conversations, tasks = ([json.loads(row) for row in path.read_bytes().splitlines() if row.strip()] for path in files)
+    conversations, tasks = (
+        [json.loads(row) for row in path.read_bytes().splitlines() if row.strip()] for path in files
+    )
 
     with running_server(embedding_model=arguments.model) as server:
         _measure_conversations(server, conversations)
