@@ -24,7 +24,9 @@ _COSINE_WEIGHT, _KEYWORD_WEIGHT = 0.15, 0.1
 _TASK_TOKENS = 100
 # Cosines: enough by itself, and enough beside shared words or tokens.
 _CLOSE, _NEAR, _FAINT = 0.35, 0.2, 0.12
-_MUCH_OF_THE_TEXT, _MUCH_OF_THE_ITEM = 0.45, 0.66
+_MUCH_OF_THE_TEXT = 0.45
+# For a third of the cosine and two thirds of the item's overlap. The more items, the higher one gets by chance.
+_MUCH_OF_THE_ITEM, _PER_TENFOLD = 0.3, 0.03
 _SHARED_WORDS = 0.14
 _WORDS_IN_A_REASON = 5
 
@@ -87,7 +89,8 @@ def fits(items: Items, query: Query, allowed: Mask, count: int) -> list[Fit]:
     scores = (by_tokens + _COSINE_WEIGHT * guessed + _KEYWORD_WEIGHT * keywords).clip(1e-3)
 
     # A score is relative, and something always comes first. These tests are absolute.
-    by_meaning = (cosines >= _CLOSE) | (of_text >= _MUCH_OF_THE_TEXT) | (cosines + of_item >= _MUCH_OF_THE_ITEM)
+    is_in_text = (cosines + 2 * of_item) / 3 >= _MUCH_OF_THE_ITEM + _PER_TENFOLD * math.log10(np.count_nonzero(allowed))
+    by_meaning = (cosines >= _CLOSE) | (of_text >= _MUCH_OF_THE_TEXT) | is_in_text
     found = []
     # Ties go to the newer item, because slots differ from node to node.
     for place in np.lexsort((-items.numbers(SINCE)[slots], -scores)).tolist():
