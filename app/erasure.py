@@ -6,7 +6,8 @@ from app.executions.recording import Recording
 from app.executions.requests import Closing
 from app.executions.rules import about as about_run
 from app.jsonvalues import check_value
-from app.knowledge.rules import about as about_item
+from app.knowledge.linking import settle
+from app.knowledge.rules import reclassified
 from app.redaction import Statement
 from app.requests import Request
 from app.store.overlay import Overlay
@@ -40,8 +41,11 @@ async def erase(caller: Caller, request: Erase) -> None:
 
     async def erase_item(state: Overlay) -> Decision:
         item = await caller.need(state, Knowledge, request.id)
+        if item.erased:
+            return Decision([], item.id)
         # A fingerprint would let the content be guessed, and no event is left to name it.
         fingerprints = [(KnownStatement, id) for id in item.statement_ids]
-        return Decision([KnowledgeErased(**about_item(item), reason=request.reason)], item.id, forget=fingerprints)
+        erased = KnowledgeErased(**reclassified(item), reason=request.reason)
+        return Decision([*await settle(state, item), erased], item.id, forget=fingerprints)
 
     await caller.commit(request, erase_run if request.kind is NodeKind.EXECUTION else erase_item)

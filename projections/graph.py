@@ -1,24 +1,31 @@
 """The edges of the provenance graph. Each points from a thing to what it came from or is about."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
 from projections.documents import Change, Document, compound_id, create, ensure, record
 from projections.events import Event
-from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered
+from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintIgnored, HintOffered
 from projections.knowledge import (
+    KnowledgeFact,
     KnowledgeJudged,
+    KnowledgeLinked,
     KnowledgeOutcome,
+    KnowledgePromoted,
     KnowledgeProposed,
-    KnowledgeRestated,
+    KnowledgeSuperseded,
     KnowledgeUsed,
+    LinkKind,
     ReuseEffect,
-    ReuseFact,
+    SourcedFact,
 )
 from projections.nodes import NodeKind, capability_id, version_id
 from projections.proposals import SkillApplied, SkillProposed, SkillRejected
 from projections.skills import SkillPublished
+
+FOR_EVER = 2**62
 
 
 class Relation(StrEnum):
@@ -34,6 +41,7 @@ class Relation(StrEnum):
     RUN_BY = "run_by"
     WAS_OFFERED = "was_offered"
     USED = "used"
+    IGNORED = "ignored"
     SUPPORTS = "supports"
     CONTRADICTS = "contradicts"
     ATTACHED = "attached"
@@ -41,6 +49,11 @@ class Relation(StrEnum):
     LEARNED_FROM = "learned_from"
     REMEMBERED_BY = "remembered_by"
     JUDGED_BY = "judged_by"
+    PROMOTED_BY = "promoted_by"
+    SUPERSEDES = "supersedes"
+    RESEMBLES = "resembles"
+    CONFLICTS_WITH = "conflicts_with"
+    RESTATES = "restates"
     CHANGES = "changes"
     CITES = "cites"
     DRAWS_ON = "draws_on"
@@ -56,7 +69,33 @@ class Edge(Document):
     source: str
     relation: Relation
     target: str
+    # The position at which it stopped holding: a source run went on to contradict what it had supported.
+    until: int = FOR_EVER
 
+
+@record
+class Reuse(Document):
+    """A run was given an item of knowledge, or used it, or both. What came of it is in the run's events."""
+
+    collection = "reuses"
+    indexes = (("knowledge_id", "since"),)
+
+    knowledge_id: str
+    execution_id: str
+
+
+class _Amendment(Change[Edge]):
+    """Leaves `revised` alone. An edge has no subject to be folded again from, and the past must still find it."""
+
+    def apply(self, before: Edge | None, position: int) -> Edge | None:
+        return self.fold(before)
+
+
+_LINKED = {
+    LinkKind.NEAR_DUPLICATE: Relation.RESEMBLES,
+    LinkKind.CONTRADICTION: Relation.CONFLICTS_WITH,
+    LinkKind.RESTATEMENT: Relation.RESTATES,
+}
 
 Link = tuple[str, Relation, str]
 
@@ -66,13 +105,29 @@ def edge_id(source: str, relation: Relation, target: str) -> str:
 
 
 def project(event: Event) -> Iterator[Change[Any]]:
-    # The same person may judge one item many times. Every other link is made once.
-    change = ensure if isinstance(event.fact, KnowledgeJudged) else create
-    # So that counts of edges keep to the projects that the caller may see. A run never leaves its project.
-    project = event.fact.project if isinstance(event.fact, ExecutionFact | ReuseFact) else None
+    fact = event.fact
+    # One person may judge an item many times, and one run may support it in two ways. Other links are made once.
+    change = ensure if isinstance(fact, KnowledgeJudged | KnowledgePromoted | KnowledgeOutcome) else create
+    # So that counts of edges keep to what the caller may see.
+    is_placed = isinstance(fact, ExecutionFact | KnowledgeFact | KnowledgeLinked)
+    place: dict[str, Any] = {"project": fact.project, "owner": fact.owner} if is_placed else {}
     for source, relation, target in _links(event):
         id = edge_id(source, relation, target)
-        yield change(Edge(id=id, source=source, relation=relation, target=target, project=project))
+        yield change(Edge(id=id, source=source, relation=relation, target=target, **place))
+
+    match fact:
+        case HintOffered() | KnowledgeUsed():
+            id = compound_id(fact.knowledge, fact.execution)
+            reuse = Reuse(id=id, knowledge_id=fact.knowledge, execution_id=fact.execution, **place)
+            yield create(reuse) if isinstance(fact, HintOffered) else ensure(reuse)
+        case KnowledgeOutcome(effect=ReuseEffect.CONTRADICTED):
+            yield _amended((fact.cause(), Relation.SUPPORTS, fact.subject()), until=event.position)
+        case KnowledgePromoted():
+            yield from (_amended(link, **place) for link in _about(fact, fact.before.capability))
+
+
+def _amended(link: Link, **changes: Any) -> Change[Edge]:
+    return _Amendment(Edge, edge_id(*link), lambda edge: edge and replace(edge, **changes))
 
 
 def _links(event: Event) -> Iterator[Link]:
@@ -90,27 +145,14 @@ def _links(event: Event) -> Iterator[Link]:
                 yield subject, Relation.EXERCISED, _capability(fact.skill, fact.capability)
         case HintOffered():
             yield subject, Relation.WAS_OFFERED, NodeKind.KNOWLEDGE.key(fact.knowledge)
-        case KnowledgeUsed():
-            yield fact.cause(), Relation.USED, subject
-        case KnowledgeOutcome() if fact.effect is not ReuseEffect.NO_EFFECT:
-            yield (
-                fact.cause(),
-                Relation.SUPPORTS if fact.effect is ReuseEffect.HELPED else Relation.CONTRADICTS,
-                subject,
-            )
+        case HintIgnored():
+            yield subject, Relation.IGNORED, NodeKind.KNOWLEDGE.key(fact.knowledge)
         case ExecutionFinished():
             yield from ((subject, Relation.ATTACHED, evidence) for evidence in fact.evidence())
-        case KnowledgeProposed():
-            yield subject, Relation.REMEMBERED_BY, actor
-            yield from ((subject, Relation.LEARNED_FROM, run) for run in fact.evidence())
-            if fact.skill:
-                yield subject, Relation.ABOUT, NodeKind.SKILL.key(fact.skill)
-            if fact.skill and fact.capability:
-                yield subject, Relation.ABOUT, _capability(fact.skill, fact.capability)
-        case KnowledgeRestated():
-            yield from ((subject, Relation.LEARNED_FROM, run) for run in fact.evidence())
-        case KnowledgeJudged():
-            yield subject, Relation.JUDGED_BY, actor
+        case KnowledgeFact():
+            yield from _knowledge_links(fact, actor, event.position)
+        case KnowledgeLinked():
+            yield NodeKind.KNOWLEDGE.key(fact.knowledge), _LINKED[fact.kind], NodeKind.KNOWLEDGE.key(fact.other)
         case SkillProposed():
             yield subject, Relation.CHANGES, _version(fact.skill, fact.base_version)
             yield subject, Relation.PROPOSED_BY, actor
@@ -118,6 +160,37 @@ def _links(event: Event) -> Iterator[Link]:
             yield from ((subject, Relation.DRAWS_ON, NodeKind.KNOWLEDGE.key(id)) for id in fact.knowledge)
         case SkillApplied() | SkillRejected():
             yield subject, Relation.DECIDED_BY, actor
+
+
+def _knowledge_links(fact: KnowledgeFact, actor: str, position: int) -> Iterator[Link]:
+    item = fact.subject()
+    if isinstance(fact, SourcedFact):
+        yield from ((item, Relation.LEARNED_FROM, run) for run in fact.evidence())
+        yield from ((NodeKind.EXECUTION.key(id), Relation.SUPPORTS, item) for id in fact.supporting)
+        yield from ((item, Relation.CITES, NodeKind.EVIDENCE.key(id)) for id in fact.citation_ids(position))
+    if isinstance(fact, KnowledgeSuperseded):
+        yield fact.cause(), Relation.SUPERSEDES, item
+    match fact:
+        case KnowledgeProposed():
+            yield item, Relation.REMEMBERED_BY, actor
+            yield from _about(fact, fact.capability)
+        case KnowledgeJudged():
+            yield item, Relation.JUDGED_BY, actor
+        case KnowledgePromoted():
+            yield item, Relation.PROMOTED_BY, actor
+        case KnowledgeUsed():
+            yield fact.cause(), Relation.USED, item
+        case KnowledgeOutcome(effect=ReuseEffect.HELPED):
+            yield fact.cause(), Relation.SUPPORTS, item
+        case KnowledgeOutcome(effect=ReuseEffect.CONTRADICTED):
+            yield fact.cause(), Relation.CONTRADICTS, item
+
+
+def _about(fact: KnowledgeFact, capability: str | None) -> Iterator[Link]:
+    if fact.skill:
+        yield fact.subject(), Relation.ABOUT, NodeKind.SKILL.key(fact.skill)
+    if fact.skill and capability:
+        yield fact.subject(), Relation.ABOUT, _capability(fact.skill, capability)
 
 
 def _version_links(fact: SkillPublished, actor: str) -> Iterator[Link]:

@@ -1,105 +1,230 @@
-"""Remembering, and people's judgements of what was remembered."""
+"""Remembering. Whoever says it, the result is only proposed."""
 
-from collections.abc import Iterable
-from typing import ClassVar
+import asyncio
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from app import redaction
 from app.access.caller import Caller
-from app.jsonvalues import check_value, measure
+from app.errors import Forbidden, InvalidInput, Refusal
+from app.jsonvalues import measure
 from app.knowledge import rules
-from app.requests import Name, Request, new_id
+from app.knowledge.candidates import resembling, resembling_earlier
+from app.knowledge.linking import check_within_projects, link
+from app.knowledge.places import Place
+from app.knowledge.resemblance import Resemblance
+from app.knowledge.sources import new_sources
+from app.requests import Input, Name, Request, new_id
+from app.skills.queries import need_version
 from app.store.overlay import Overlay
 from app.store.writer import Decision
-from projections.events import Role
+from projections.catalog import fold
+from projections.events import Event, Fact, Role
 from projections.executions import Execution
-from projections.graph import Edge, Relation, edge_id
 from projections.knowledge import (
+    Citation,
+    Generality,
     Knowledge,
-    KnowledgeConfirmed,
-    KnowledgeInvalidated,
-    KnowledgeJudged,
+    KnowledgeKind,
     KnowledgeProposed,
+    KnowledgeScope,
+    KnowledgeState,
     KnownStatement,
     Statement,
+    statement_id,
 )
-from projections.nodes import NodeKind
-from projections.skills import Skill
+
+_SOURCE_FIELDS = ("executions", "supporting", "running", "citations")
+
+
+class Cited(Input):
+    ref: Annotated[redaction.Statement, Field(max_length=1000)]
+    note: Annotated[redaction.Prose, Field(max_length=1000)] | None = None
 
 
 class Remember(Request):
     content: redaction.Statement
+    kind: KnowledgeKind = KnowledgeKind.OBSERVATION
+    generality: Generality | None = None
     skill_id: str | None = None
     capability: Name | None = None
     context: redaction.SafeContext | None = None
     execution_ids: tuple[str, ...] = ()
+    evidence: Annotated[tuple[Cited, ...], Field(max_length=20)] = ()
+    scope: KnowledgeScope | None = None
     project: Name | None = None
+    # The agent on whose behalf a person or the service remembers.
+    agent: Name | None = None
 
 
-class Judge(Request):
-    verdict: ClassVar[type[KnowledgeJudged]]
+@dataclass(frozen=True)
+class Remembered:
+    id: str | None = None
+    # The statement was known already.
+    duplicate: bool = False
+    error: Refusal | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A request, with all that it left open settled."""
 
     id: str
-    reason: redaction.Statement
+    request: Remember
+    skill_id: str | None
+    place: Place
 
-
-class Confirm(Judge):
-    verdict = KnowledgeConfirmed
-
-
-class Invalidate(Judge):
-    verdict = KnowledgeInvalidated
+    @property
+    def fingerprint(self) -> str:
+        request = self.request
+        return rules.fingerprint(request.content, request.context or {}, self.skill_id, request.capability)
 
 
 async def remember(caller: Caller, request: Remember) -> Knowledge:
+    [result] = await remember_many(caller, [request])
+    if result.error:
+        raise result.error
+    return await caller.need(caller.view, Knowledge, result.id or "")
+
+
+async def remember_many(
+    caller: Caller, requests: Sequence[Remember | Refusal], *, link_for_review: bool = True
+) -> list[Remembered]:
+    """Each is stored or refused by itself, in order. One that could not be parsed comes in as its refusal."""
     caller.require(Role.AGENT, "remember")
-    limits, context = caller.limits, request.context or {}
+    caller.limits.check("max_batch_size", len(requests), "The number of items in one request")
+    drafts = await asyncio.gather(*(_draft_or_refusal(caller, request) for request in requests))
+    good = [draft for draft in drafts if isinstance(draft, Draft)]
+    similar: dict[str, dict[str, Resemblance]] = {}
+    if link_for_review:
+        similar = await resembling_earlier({draft.id: draft.request.content for draft in good})
+        for draft in good:
+            similar[draft.id] |= await resembling(caller, draft.request.content, draft.skill_id, draft.place.project)
+
+    async def store(draft: Draft | Refusal) -> Remembered:
+        if isinstance(draft, Refusal):
+            return Remembered(error=draft)
+        try:
+            id = await _commit(caller, draft, similar.get(draft.id, {}))
+        except Refusal as refusal:
+            return Remembered(error=refusal)
+        return Remembered(id, duplicate=id != draft.id)
+
+    return await asyncio.gather(*map(store, drafts))
+
+
+def check_size(caller: Caller, request: Remember) -> None:
+    limits = caller.limits
     limits.check("max_knowledge_bytes", len(request.content.encode()), "The size of `content`")
-    limits.check("max_knowledge_bytes", measure(context, "`context`", limits), "The size of `context`")
+    limits.check("max_knowledge_bytes", measure(request.context or {}, "`context`", limits), "The size of `context`")
     limits.check("max_batch_size", len(request.execution_ids), "The number of `executionIds`")
-    id = new_id("mem")
+
+
+async def known_item(state: Overlay, fingerprint: str, place: Place) -> Knowledge | None:
+    """The nearest item that says this and reaches the place. A superseded copy gives way to a wider one."""
+    known = await state.get_many(KnownStatement, _statement_ids(fingerprint, place))
+    items = await state.get_many(Knowledge, [entry.knowledge_id for entry in known.values()])
+    return min(items.values(), key=lambda item: item.state is KnowledgeState.SUPERSEDED, default=None)
+
+
+async def propose(caller: Caller, state: Overlay, draft: Draft) -> tuple[KnowledgeProposed, Knowledge]:
+    """The event of a new item with no sources, and the item that it makes."""
+    request, context = draft.request, draft.request.context or {}
+    version = await need_version(caller, state, draft.skill_id, None) if draft.skill_id else None
+    declared = [tool["name"] for tool in version.contract["tools"]] if version else []
+    tools = _named(declared, " ".join([request.content, *context.values()]))
+    proposed = KnowledgeProposed(
+        knowledge=draft.id,
+        skill=draft.skill_id,
+        **draft.place._asdict(),
+        capability=request.capability,
+        capability_declared=version is not None and request.capability in version.capabilities,
+        kind=request.kind,
+        generality=request.generality,
+        agent=request.agent,
+        content=Statement(text=request.content, context=context, fingerprint=draft.fingerprint, tools=tools),
+    )
+    event = Event(workspace="", position=0, recorded_at=datetime.now(UTC), actor=caller.actor, source="", fact=proposed)
+    return proposed, fold(Knowledge, [event])[draft.id]
+
+
+async def _draft_or_refusal(caller: Caller, request: Remember | Refusal) -> Draft | Refusal:
+    if isinstance(request, Refusal):
+        return request
+    try:
+        check_size(caller, request)
+        # A run's skill and project never change, so these hold outside the transaction.
+        runs = await caller.need_all(caller.view, Execution, request.execution_ids)
+        skill_id = request.skill_id or _shared(run.skill_id for run in runs)
+        return Draft(new_id("mem"), request, skill_id, _place(caller, request, runs))
+    except Refusal as refusal:
+        return refusal
+
+
+def _place(caller: Caller, request: Remember, runs: Sequence[Execution]) -> Place:
+    if request.agent not in (None, caller.actor.name) and not caller.is_person:
+        raise Forbidden("An agent remembers only for itself. Leave out `agent`.")
+    if request.scope is KnowledgeScope.WORKSPACE:
+        check_within_projects(caller, None)
+        return Place()
+    projects = {run.project for run in runs if run.project}
+    if len(projects) > 1 and request.project is None:
+        raise InvalidInput("The runs are of several projects. Use workspace scope, or cite the runs of one.")
+    project = caller.project_for(request.project or _shared(projects))
+    if request.scope is KnowledgeScope.PROJECT and project is None:
+        raise InvalidInput("Project scope needs a `project`. Name one.")
+    if request.scope is not KnowledgeScope.AGENT:
+        return Place(project)
+    if caller.is_person and request.agent is None:
+        raise InvalidInput("Agent scope needs an agent. Name it in `agent`.")
+    return Place(project, request.agent or caller.actor.name)
+
+
+async def _commit(caller: Caller, draft: Draft, similar: Mapping[str, Resemblance]) -> str:
+    request = draft.request
+    evidence = [Citation(ref=cited.ref, note=cited.note) for cited in request.evidence]
 
     async def decide(state: Overlay) -> Decision:
         runs = await caller.need_all(state, Execution, request.execution_ids)
-        skill = request.skill_id or _shared(run.skill_id for run in runs)
-        project = caller.project_for(request.project or _shared(run.project for run in runs))
-        if skill:
-            await caller.need(state, Skill, skill)
-        fingerprint = rules.fingerprint(request.content, context, skill, request.capability, project)
-        if known := await state.get(KnownStatement, fingerprint):
-            item = await caller.need(state, Knowledge, known.knowledge_id)
-            return Decision(rules.restate(item, await _not_yet_sources(state, item, runs)), item.id)
-        proposed = KnowledgeProposed(
-            knowledge=id,
-            skill=skill,
-            project=project,
-            capability=request.capability,
-            executions=tuple(run.id for run in runs),
-            content=Statement(text=request.content, context=context, fingerprint=fingerprint),
-        )
-        return Decision([proposed], id)
+        if item := await known_item(state, draft.fingerprint, draft.place):
+            # The state stays: an agent cannot revive what a person retired by saying it again.
+            return Decision(await new_sources(state, item, draft.place, runs, evidence), item.id)
+        proposed, item = await propose(caller, state, draft)
+        later: list[Fact] = []
+        for sources in await new_sources(state, item, draft.place, runs, evidence):
+            if Place.of(sources) != draft.place:
+                later.append(sources)
+            elif statement := proposed.content:
+                cited = statement.model_copy(update=vars(sources.content) if sources.content else {})
+                own = {name: getattr(sources, name) for name in _SOURCE_FIELDS}
+                proposed = proposed.model_copy(update={**own, "content": cited})
+        return Decision([proposed, *later, *await link(state, item, similar)], item.id)
 
-    reads = [(Execution, run) for run in request.execution_ids]
-    return await caller.need(caller.view, Knowledge, await caller.commit(request, decide, reads))
+    reads = [
+        *((Execution, id) for id in request.execution_ids),
+        *((KnownStatement, id) for id in _statement_ids(draft.fingerprint, draft.place)),
+    ]
+    return await caller.commit(request, decide, reads)
 
 
-async def judge(caller: Caller, request: Judge) -> Knowledge:
-    caller.require(Role.OPERATOR, "change the state of knowledge")
-    check_value(request.reason, "`reason`", caller.limits)
+def _statement_ids(fingerprint: str, place: Place) -> list[str]:
+    return [statement_id(fingerprint, *wider) for wider in place.and_wider()]
 
-    async def decide(state: Overlay) -> Decision:
-        item = await caller.need(state, Knowledge, request.id)
-        return Decision([rules.judge(item, request.verdict, request.reason)], item.id)
 
-    return await caller.need(caller.view, Knowledge, await caller.commit(request, decide))
+def _named(tools: Iterable[str], text: str) -> tuple[str, ...]:
+    """A capital is kept, so that the word "read" does not name the tool `Read`."""
+    return tuple(
+        tool
+        for tool in tools
+        if re.search(rf"(?<![\w-]){re.escape(tool)}(?![\w-])", text, re.IGNORECASE if tool.islower() else 0)
+    )
 
 
 def _shared(values: Iterable[str | None]) -> str | None:
     distinct = set(values)
     return distinct.pop() if len(distinct) == 1 else None
-
-
-async def _not_yet_sources(state: Overlay, item: Knowledge, runs: list[Execution]) -> list[Execution]:
-    source = NodeKind.KNOWLEDGE.key(item.id)
-    edges = {edge_id(source, Relation.LEARNED_FROM, NodeKind.EXECUTION.key(run.id)): run for run in runs}
-    present = await state.get_many(Edge, edges)
-    return [run for id, run in edges.items() if id not in present]

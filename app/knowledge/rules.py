@@ -1,56 +1,130 @@
 """What may happen to knowledge. Pure."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
 from typing import TypedDict
 
-from app.errors import Conflict
+from app.errors import Conflict, InvalidInput
+from app.knowledge.places import Place
 from app.requests import digest_of_json
+from projections import knowledge as stored
 from projections.events import Reason
-from projections.executions import Execution
-from projections.knowledge import (
-    Knowledge,
-    KnowledgeConfirmed,
-    KnowledgeJudged,
-    KnowledgeRestated,
-    KnowledgeState,
-)
+from projections.knowledge import Classification, Knowledge, KnowledgeScope, KnowledgeState
+
+
+class KnowledgeVerdict(StrEnum):
+    """The judgements that need nothing but a reason."""
+
+    CONFIRM = "confirm"
+    CHALLENGE = "challenge"
+    INVALIDATE = "invalidate"
+    DISPROVE = "disprove"
+    DEPRECATE = "deprecate"
+
 
 OFFERED_STATES = [KnowledgeState.CONFIRMED, KnowledgeState.PROPOSED]
+# Every other state is retired.
+LIVE_STATES = [*OFFERED_STATES, KnowledgeState.CHALLENGED]
+_NOT_SUPERSEDED: list[KnowledgeState] = [state for state in KnowledgeState if state is not KnowledgeState.SUPERSEDED]
+
+# What a person may do, and to an item in which states.
+ALLOWED: dict[str, list[KnowledgeState]] = {
+    KnowledgeVerdict.CONFIRM: _NOT_SUPERSEDED,
+    KnowledgeVerdict.CHALLENGE: OFFERED_STATES,
+    KnowledgeVerdict.INVALIDATE: [*LIVE_STATES, KnowledgeState.DEPRECATED],
+    KnowledgeVerdict.DISPROVE: [*LIVE_STATES, KnowledgeState.DEPRECATED, KnowledgeState.INVALIDATED],
+    KnowledgeVerdict.DEPRECATE: LIVE_STATES,
+    "correct": _NOT_SUPERSEDED,
+    "supersede": _NOT_SUPERSEDED,
+    "promote": LIVE_STATES,
+}
+_FACTS: dict[str, type[stored.KnowledgeJudged]] = {
+    KnowledgeVerdict.CONFIRM: stored.KnowledgeConfirmed,
+    KnowledgeVerdict.CHALLENGE: stored.KnowledgeChallenged,
+    KnowledgeVerdict.INVALIDATE: stored.KnowledgeInvalidated,
+    KnowledgeVerdict.DISPROVE: stored.KnowledgeDisproved,
+    KnowledgeVerdict.DEPRECATE: stored.KnowledgeDeprecated,
+}
 
 
-class About(TypedDict):
+class Reclassified(TypedDict):
     knowledge: str
     skill: str | None
     project: str | None
     owner: str | None
+    before: Classification
 
 
-def fingerprint(text: str, context: Mapping[str, str], *place: str | None) -> str:
-    """Equal for one statement in one context and place, however it is spaced, cased or ended."""
-    words = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-    return digest_of_json([words, context, place])
+def fingerprint(text: str, context: Mapping[str, str], skill_id: str | None, capability: str | None) -> str:
+    """Equal for one statement in one context, however it is spaced, cased or ended."""
+    words = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!。 ")
+    return digest_of_json([words, context, skill_id, capability])
 
 
-def restate(item: Knowledge, new_sources: Sequence[Execution]) -> list[KnowledgeRestated]:
-    """The state stays: an agent cannot revive what a person retired by saying it again."""
-    if not new_sources:
-        return []
-    echoes = sum(any(hint.knowledge_id == item.id for hint in run.hints) for run in new_sources)
-    return [
-        KnowledgeRestated(
-            **about(item),
-            executions=tuple(run.id for run in new_sources),
-            independent=len(new_sources) - echoes,
+def allowed_actions(item: Knowledge) -> list[str]:
+    return [] if item.erased else [str(action) for action, states in ALLOWED.items() if item.state in states]
+
+
+def check_allowed(item: Knowledge, action: str) -> None:
+    if item.erased:
+        raise Conflict(f"{item.id} was erased, and nothing more can happen to it.")
+    if item.state is KnowledgeState.SUPERSEDED:
+        raise Conflict(f"{item.id} is superseded already. Judge its successor, {item.successor_id}.")
+    if item.state not in ALLOWED[action]:
+        raise Conflict(
+            f"{item.id} is {item.state} already, so you cannot {action} it. You can {', '.join(allowed_actions(item))}."
         )
-    ]
 
 
-def judge(item: Knowledge, verdict: type[KnowledgeJudged], reason: str) -> KnowledgeJudged:
-    if item.state is verdict.state and verdict is not KnowledgeConfirmed:
-        raise Conflict(f"This knowledge is {item.state} already.")
-    return verdict(**about(item), content=Reason(text=reason))
+def judge(
+    item: Knowledge, verdict: KnowledgeVerdict, reason: str, since: datetime | None = None
+) -> stored.KnowledgeJudged:
+    check_allowed(item, verdict)
+    return _FACTS[verdict](**reclassified(item), occurred_at=since, content=Reason(text=reason))
 
 
-def about(item: Knowledge) -> About:
-    return {"knowledge": item.id, "skill": item.skill_id, "project": item.project, "owner": item.owner}
+def supersede(item: Knowledge, successor: Knowledge, reason: str) -> stored.KnowledgeSuperseded:
+    """A successor is live and the item no longer is, so successors never form a ring."""
+    check_allowed(item, "supersede")
+    if successor.id == item.id:
+        raise InvalidInput("An item cannot supersede itself. Name another.")
+    if successor.erased or successor.state not in LIVE_STATES:
+        state = "erased" if successor.erased else successor.state
+        raise Conflict(f"{successor.id} is {state}, so it cannot take another's place. Name one that holds.")
+    if not Place.of(successor).covers(Place.of(item)):
+        raise Conflict(f"Not everyone who sees {item.id} can see {successor.id}. Promote {successor.id} first.")
+    return stored.KnowledgeSuperseded(**reclassified(item), successor=successor.id, content=Reason(text=reason))
+
+
+def promote(item: Knowledge, scope: KnowledgeScope | None, reason: str) -> stored.KnowledgePromoted:
+    """Nobody loses sight of an item by this, which reads of the past rely on."""
+    check_allowed(item, "promote")
+    wider = {place.scope: place for place in Place.of(item).and_wider()[1:] if place.owner is None}
+    if not wider:
+        raise Conflict(f"{item.id} is known to the whole workspace already.")
+    if scope and scope not in wider:
+        has = f"has {item.scope} scope" + ("" if item.project else " and no project")
+        raise InvalidInput(f"{item.id} {has}. Promote it to the {' or the '.join(wider)}.")
+    place = wider[scope or next(iter(wider))]
+    return stored.KnowledgePromoted(
+        knowledge=item.id,
+        skill=item.skill_id,
+        project=place.project,
+        before=reclassified(item)["before"],
+        content=stored.Promotion(text=reason, fingerprint=item.fingerprint),
+    )
+
+
+def reclassified(item: Knowledge) -> Reclassified:
+    before = Classification(
+        capability=item.capability, kind=item.kind, state=item.state, project=item.project, owner=item.owner
+    )
+    return {
+        "knowledge": item.id,
+        "skill": item.skill_id,
+        "project": item.project,
+        "owner": item.owner,
+        "before": before,
+    }

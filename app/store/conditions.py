@@ -29,7 +29,14 @@ class Mentions:
         return re.escape(self.text[:_MENTION_LENGTH]).replace("\0", r"\x00")
 
 
-# Field → a value, a list of values, a range or a mention. A field given as None is not filtered on.
+@dataclass(frozen=True)
+class AllOf:
+    """Matches a list that holds each of these values."""
+
+    values: tuple[Any, ...]
+
+
+# Field → a value, a list of values, or one of the above. A field given as None is not filtered on.
 # A field may be a path, `a.b`, or several of which any may match, `a|b`.
 Where = Mapping[str, Any]
 
@@ -44,15 +51,18 @@ def as_query(where: Where) -> list[Row]:
 
 def holds(document: object, where: Where) -> bool:
     return all(
-        any(_matches(value, wanted) for path in name.split("|") for value in _values(document, path.split(".")))
+        any(_matches(value, part) for path in name.split("|") for value in _values(document, path.split(".")))
         for name, wanted in where.items()
         if _test(wanted)
+        for part in (wanted.values if isinstance(wanted, AllOf) else [wanted])
     )
 
 
 def _test(wanted: Any) -> Row:
     if isinstance(wanted, list):
         return {"$in": wanted}
+    if isinstance(wanted, AllOf):
+        return {"$all": list(wanted.values)}
     if isinstance(wanted, Between):
         return {name: bound for name, bound in (("$gte", wanted.low), ("$lte", wanted.high)) if bound is not None}
     if isinstance(wanted, Mentions):

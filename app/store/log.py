@@ -3,13 +3,23 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Protocol
 
 from app.store.codec import event_size, read_event
 from app.store.mongo import EVENTS, Mongo, Row
-from projections.documents import Document
-from projections.events import Event, Fact
+from projections.events import Event
 
 PAGE = 500
+
+
+class Placed(Protocol):
+    """Anything that says who may see it, as documents and facts do."""
+
+    @property
+    def project(self) -> str | None: ...
+
+    @property
+    def owner(self) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -19,7 +29,7 @@ class Audience:
     projects: tuple[str, ...] | None = None
     agent: str | None = None
 
-    def sees(self, item: Document | Fact) -> bool:
+    def sees(self, item: Placed) -> bool:
         in_project = self.projects is None or item.project is None or item.project in self.projects
         return in_project and (self.agent is None or item.owner in (None, self.agent))
 

@@ -12,6 +12,7 @@ from app.store.log import Audience, EventFilter, Log
 from app.store.mongo import Mongo, Row, row_id
 from projections.catalog import fold
 from projections.documents import D
+from projections.nodes import NodeKind
 
 _BATCH_ROWS = 20_000
 _PIPELINES_AT_ONCE = 200
@@ -116,6 +117,9 @@ class View:
     async def _query(self, selection: Selection[D]) -> Row:
         fixed = [self._scope(), *as_query(selection.where)]
         changing = as_query(selection.while_)
+        if self.position is not None and selection.kind.subject_kind == NodeKind.KNOWLEDGE:
+            # Promotion widens an item's audience, so what the caller sees now it may not have seen then.
+            changing += [{name: test} for name, test in self.audience.where().items()]
         if self.position is None or not changing:
             return {"$and": fixed + changing}
         changed_since = await self._find(selection.kind, {"$and": fixed, "revised": {"$gt": self.position}})

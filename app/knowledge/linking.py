@@ -1,0 +1,112 @@
+"""Linking near-duplicates and likely contradictions for review. A link changes neither item."""
+
+from collections.abc import Mapping
+
+from app.access.caller import Caller
+from app.errors import Conflict, Forbidden
+from app.knowledge.places import Place
+from app.knowledge.resemblance import Resemblance, are_compatible
+from app.knowledge.rules import LIVE_STATES
+from app.requests import Request, derived_id
+from app.store.overlay import Overlay
+from app.store.writer import Decision
+from projections.events import Role
+from projections.knowledge import (
+    Knowledge,
+    KnowledgeLink,
+    KnowledgeLinkClosed,
+    KnowledgeLinked,
+    LinkKind,
+    LinkState,
+    OpenLinks,
+)
+
+# So that many statements of one pattern do not flood the review list.
+_LINKS_OF_A_NEW_ITEM = 3
+_OPEN_LINKS_OF_AN_ITEM = 50
+
+
+class DismissLink(Request):
+    id: str
+
+
+async def link(state: Overlay, item: Knowledge, similar: Mapping[str, Resemblance]) -> list[KnowledgeLinked]:
+    """Links to the closest of the items that it resembles. A pair is linked once, so a dismissal lasts."""
+    if not similar:
+        return []
+    others = await state.get_many(Knowledge, similar)
+    ids = {id: derived_id("link", *sorted([item.id, id])) for id in others}
+    present = await state.get_many(KnowledgeLink, ids.values())
+    crowded = await state.get_many(OpenLinks, [item.id, *others])
+    room = {id: _OPEN_LINKS_OF_AN_ITEM - len(links.link_ids) for id, links in crowded.items()}
+    links = [
+        KnowledgeLinked(
+            link=ids[id],
+            knowledge=item.id,
+            other=id,
+            skill=item.skill_id or other.skill_id,
+            **place._asdict(),
+            kind=similar[id].kind,
+            cue=similar[id].cue,
+            overlap=round(similar[id].overlap, 3),
+        )
+        for id, other in others.items()
+        if (place := Place.of(item).shared_with(Place.of(other)))
+        and _can_meet(item, other)
+        and ids[id] not in present
+        and room.get(id, 1) > 0
+    ]
+    links.sort(key=lambda one: (one.kind is LinkKind.CONTRADICTION, one.overlap), reverse=True)
+    return links[: min(_LINKS_OF_A_NEW_ITEM, room.get(item.id, _LINKS_OF_A_NEW_ITEM))]
+
+
+async def settle(state: Overlay, item: Knowledge) -> list[KnowledgeLinkClosed]:
+    """With one of its items retired, a link leaves nothing to decide."""
+    links = await state.get(OpenLinks, item.id)
+    found = await state.get_many(KnowledgeLink, links.link_ids if links else ())
+    return [_closed(one, LinkState.SETTLED) for one in found.values()]
+
+
+async def dismiss_link(caller: Caller, request: DismissLink) -> KnowledgeLink:
+    caller.require(Role.OPERATOR, "dismiss a link")
+
+    async def decide(state: Overlay) -> Decision:
+        found = await caller.need(state, KnowledgeLink, request.id)
+        check_within_projects(caller, found.project)
+        if found.state is not LinkState.OPEN:
+            raise Conflict(f"This link is {found.state} already.")
+        return Decision([_closed(found, LinkState.DISMISSED)], found.id)
+
+    return await caller.need(caller.view, KnowledgeLink, await caller.commit(request, decide))
+
+
+def check_within_projects(caller: Caller, project: str | None) -> None:
+    if caller.projects is not None and project is None:
+        raise Forbidden(
+            "This token is limited to projects, and this would change knowledge outside them. "
+            "Ask someone whose token has no such limit."
+        )
+
+
+def _can_meet(item: Knowledge, other: Knowledge) -> bool:
+    """Whether one run could be given both."""
+    return (
+        other.id != item.id
+        and other.state in LIVE_STATES
+        and not other.erased
+        and are_compatible(item.context, other.context)
+        and (None in (item.skill_id, other.skill_id) or item.skill_id == other.skill_id)
+        and (None in (item.capability, other.capability) or item.capability == other.capability)
+    )
+
+
+def _closed(link: KnowledgeLink, state: LinkState) -> KnowledgeLinkClosed:
+    return KnowledgeLinkClosed(
+        link=link.id,
+        knowledge=link.ends[0],
+        other=link.ends[1],
+        skill=link.skill_id,
+        project=link.project,
+        owner=link.owner,
+        state=state,
+    )
