@@ -30,6 +30,8 @@ def ask(url: str, token: str, query: str, variables: dict[str, Any], timeout: fl
         if errors := answer.get("errors"):
             raise Refused(errors[0]["extensions"]["code"], errors[0]["message"])
         return dict(answer["data"])
+    except OSError:
+        raise  # A certificate that fails is also a ValueError, and has a better message.
     except (ValueError, LookupError, AttributeError, TypeError):
         raise OSError(f"{url} did not answer as Living Skills does") from None
 
