@@ -33,8 +33,16 @@ def explain(error: BaseException) -> Refusal:
     return Unavailable(f"The server failed unexpectedly. Its log has the details under {reference}.")
 
 
+def status_of(refusal: Refusal) -> int:
+    return _STATUS[refusal.code]
+
+
+def headers_for(status: int) -> dict[str, str]:
+    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+
+
 def error_response(error: BaseException, status: int | None = None) -> JSONResponse:
     refusal = explain(error)
-    status = status or _STATUS[refusal.code]
+    status = status or status_of(refusal)
     body = {"errors": [{"message": refusal.message, "extensions": {"code": refusal.code, **refusal.details}}]}
-    return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    return JSONResponse(body, status, headers_for(status))

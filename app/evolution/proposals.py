@@ -6,30 +6,26 @@ from pydantic import Field
 
 from app.access.caller import Caller
 from app.access.policy import policy_in
-from app.errors import InvalidInput
+from app.errors import Conflict, InvalidInput, NotFound
 from app.evolution import rules
+from app.evolution.edits import Edit, file_edits
 from app.jsonvalues import check_value
 from app.packages.description import describe
-from app.packages.editing import FileEdit, edited, with_version
+from app.packages.editing import edited, with_version
 from app.redaction import Statement
-from app.requests import Input, Request, new_id
+from app.requests import Request, new_id
 from app.skills.contents import load_package, release_of, store_packages
 from app.skills.queries import need_version
 from app.skills.versions import bumped
 from app.store.overlay import Overlay
 from app.store.view import Selection
 from app.store.writer import Decision
-from projections.events import Role
+from projections.events import Role, excerpt
 from projections.executions import Execution
 from projections.knowledge import Knowledge
 from projections.proposals import Argument, Bump, Proposal, ProposalKind, ProposalState, SkillProposed
+from projections.receipts import KeptReceipt, receipt_id
 from projections.skills import Skill, SkillVersion
-
-
-class Edit(Input):
-    path: str
-    content: str | None = None
-    delete: bool | None = None
 
 
 class Propose(Request):
@@ -93,6 +89,30 @@ def proposals(skill_id: str | None = None, state: ProposalState | None = None) -
     return Selection(Proposal, {"skill_id": skill_id}, {"state": state})
 
 
+async def proposal_to_decide(
+    caller: Caller, skill_id: str, version: str, id: str | None = None, idempotency_key: str | None = None
+) -> Proposal:
+    """The proposal that would publish this version. Rivals share a version, and then `id` must choose."""
+    caller.require(Role.OPERATOR, "decide on proposals")
+    view = caller.view
+    await caller.need(view, Skill, skill_id)
+    where = {"skill_id": skill_id, "candidate_version": version}
+    found = [proposal for proposal in await view.find(Selection(Proposal, where)) if id in (None, proposal.id)]
+    if not found:
+        which = f"proposal {excerpt(id)!r}" if id else "proposal"
+        raise NotFound(f"{skill_id} has no {which} for version {excerpt(version)!r}. Check its candidate versions.")
+    # A retry means the proposal that it decided, and not a rival that is still open.
+    kept = await view.get(KeptReceipt, receipt_id(caller.actor.name, idempotency_key)) if idempotency_key else None
+    retried = [proposal for proposal in found if kept and proposal.id == kept.result]
+    meant = retried or [proposal for proposal in found if proposal.decided_at is None]
+    if len(meant) > 1:
+        ids = sorted(proposal.id for proposal in meant)
+        raise Conflict(
+            f"{len(ids)} proposals would publish {skill_id} {version}. Name one as `proposalId`.", proposals=ids
+        )
+    return max(meant or found, key=lambda proposal: proposal.revised)
+
+
 async def _propose(caller: Caller, request: Propose) -> str:
     view, limits = caller.view, caller.limits
     check_value([request.problem, request.expected_effect], "`problem` and `expectedEffect`", limits)
@@ -128,7 +148,7 @@ async def _propose(caller: Caller, request: Propose) -> str:
 async def _store_candidate(caller: Caller, base: SkillVersion, edits: tuple[Edit, ...], version: str) -> str:
     limits, blobs = caller.limits, caller.workspace.blobs
     before = await load_package(blobs, base.digest)
-    after = edited(before, [FileEdit(edit.path, edit.content, bool(edit.delete)) for edit in edits], limits)
+    after = edited(before, file_edits(before, edits), limits)
     if after.manifest.digest == base.digest:
         raise InvalidInput(f"The edits change nothing in {base.skill_id} {base.version}.")
     candidate = with_version(after, version)

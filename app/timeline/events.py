@@ -7,7 +7,7 @@ from typing import Any
 
 from app.access.caller import Caller
 from app.access.tokens import live_token
-from app.errors import InvalidInput, Unauthenticated
+from app.errors import InvalidInput, NotFound, Unauthenticated
 from app.store.log import EventFilter
 from app.store.view import View
 from projections.access import TokenRevoked
@@ -36,6 +36,23 @@ async def read_events(caller: Caller, view: View, only: EventFilter, after: int,
     if len(found) <= first:
         return EventPage(found, head, has_more=False)
     return EventPage(found[:first], found[first].position - 1, has_more=True)
+
+
+async def latest_events(view: View, only: EventFilter, before: int | None, first: int) -> tuple[list[Event], bool]:
+    """Newest first, and whether there are earlier ones."""
+    up_to = view.position if before is None else before - 1
+    found = await view.log.read(only, up_to=up_to, limit=first + 1, newest=True)
+    return found[:first], len(found) > first
+
+
+async def need_event(view: View, id: str) -> Event:
+    """By its id, or by its position alone."""
+    digits = id.removeprefix(f"{view.workspace}-")
+    position = int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else 0
+    event = (await view.log.at([position])).get(position)
+    if event is None or not view.audience.sees(event.fact):
+        raise NotFound(f"There is no event {excerpt(id)!r}. Check the id.")
+    return event
 
 
 async def follow_events(caller: Caller, only: EventFilter, after: int | None) -> AsyncGenerator[Event, None]:

@@ -53,7 +53,7 @@ async def walk(view: View, kind: NodeKind, id: str, depth: int = DEFAULT_DEPTH) 
     if not 0 <= depth <= MAX_DEPTH:
         raise InvalidInput(f"`depth` must be from 0 to {MAX_DEPTH}.")
     start = kind.key(id)
-    nodes = await _visible_nodes(view, [start])
+    nodes = await visible_nodes(view, [start])
     if not nodes or (kind not in _DOCUMENTS and not await view.find(Selection(Edge, {"target": start}), 1)):
         raise NotFound(f"There is no {kind} {excerpt(id)!r}. Check the kind and the id.")
 
@@ -63,7 +63,7 @@ async def walk(view: View, kind: NodeKind, id: str, depth: int = DEFAULT_DEPTH) 
         touching, was_cut = await _edges_at(view, frontier)
         unseen = [key for key in dict.fromkeys(_ends(touching)) if key not in nodes]
         room = _MAX_NODES - len(nodes)
-        added = await _visible_nodes(view, unseen[:room])
+        added = await visible_nodes(view, unseen[:room])
         nodes |= added
         edges |= {edge.id: edge for edge in touching if edge.source in nodes and edge.target in nodes}
         truncated = truncated or was_cut or len(unseen) > room
@@ -99,7 +99,7 @@ def _ends(edges: Iterable[Edge]) -> list[str]:
     return [key for edge in edges for key in (edge.source, edge.target)]
 
 
-async def _visible_nodes(view: View, keys: list[str]) -> dict[str, Node]:
+async def visible_nodes(view: View, keys: list[str]) -> dict[str, Node]:
     ids: dict[NodeKind, list[str]] = defaultdict(list)
     for kind, id in map(split_key, keys):
         ids[kind].append(id)

@@ -1,0 +1,142 @@
+"""Checking a package, and proposing a change to a skill."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from app.api.mcp.call import Call
+from app.api.mcp.tools.cutting import sliced
+from app.api.mcp.tools.tool import After, Answer, AnyCase, First, RetryKey, SkillId, Version, tool
+from app.errors import InvalidInput
+from app.evolution import proposals
+from app.evolution.checking import Subject, check
+from app.evolution.edits import Edit
+from app.packages.findings import Finding
+from app.requests import Input
+from app.skills.importing import UploadedFile
+from app.skills.inspection import ValidatePackage, validate_package, validate_skill
+from projections.proposals import Bump
+
+_FINDINGS = 20
+
+
+class TextFile(Input):
+    path: str
+    content: str
+
+
+class ValidateArguments(Input):
+    skill_id: str | None = Field(None, description="A published skill.")
+    version: Version = None
+    files: tuple[TextFile, ...] = Field((), description="Instead of a skill: a draft's files, SKILL.md among them.")
+    strict: bool = Field(False, description="Also hold it to the Agent Skills specification.")
+    first: First = _FINDINGS
+    after: After = None
+
+
+class ShownFinding(Answer):
+    severity: str
+    code: str
+    file: str
+    line: int | None
+    message: str
+    remedy: str
+
+
+class Validated(Answer):
+    valid: bool
+    skill_id: str | None
+    version: str | None
+    findings: list[ShownFinding]
+    next_cursor: str | None
+
+
+@tool("Validate a skill or a draft")
+async def skill_validate(call: Call, arguments: ValidateArguments) -> Validated:
+    """Check a published skill, or files that you drafted, for faults: header, contract, broken links, eval files,
+    secrets and risky commands. Nothing is stored or run. Each finding has a file, a line and a remedy. Errors come
+    first, and only they make it invalid.
+    """
+    if bool(arguments.skill_id) == bool(arguments.files):
+        raise InvalidInput("Give either a `skillId` or a draft's `files`.")
+    if arguments.skill_id:
+        found = await validate_skill(call.caller, arguments.skill_id, arguments.version, strict=arguments.strict)
+    else:
+        files = tuple(UploadedFile(path=file.path, content=file.content.encode()) for file in arguments.files)
+        found = await validate_package(call.caller, ValidatePackage(files=files, strict=arguments.strict))
+    findings, cursor = _page(found.findings, arguments.first, arguments.after)
+    return Validated.of(found, skill_id=found.id, findings=findings, next_cursor=cursor)
+
+
+class ProposeArguments(Input):
+    skill_id: SkillId
+    problem: str = Field(description="What goes wrong with the skill as it is, as the cited runs show.")
+    expected_effect: str = Field(description="What later runs should show if the change works.")
+    edits: tuple[Edit, ...] = Field(
+        description="Each has a `path` and one of: `oldText` and `newText`, to replace a passage that occurs once; "
+        "`content`, the whole file; `delete`."
+    )
+    execution_ids: tuple[str, ...] = Field((), description="The runs of this skill that show the problem.")
+    knowledge_ids: tuple[str, ...] = Field((), description="Knowledge that supports the change.")
+    base_version: str | None = Field(None, description="The version that you read. It must still be current.")
+    bump: Annotated[Bump, AnyCase] = Bump.MINOR
+    idempotency_key: RetryKey = None
+
+
+class Proposed(Answer):
+    proposal_id: str
+    state: str
+    skill_id: str
+    base_version: str
+    candidate_version: str
+    next: str
+
+
+@tool("Propose a change to a skill", writes=True)
+async def skill_propose(call: Call, arguments: ProposeArguments) -> Proposed:
+    """Propose a change to a skill, for a person to decide on. The skill stays as it is until then.
+
+    Use it only for a lesson that holds for every use of the skill ("wait for readiness instead of checking once"). A
+    lesson about one situation ("billing-api needs 40 s") goes to remember. You must cite several runs of the skill,
+    three unless policy says otherwise: find them with skill_executions. Read the file with skill_inspect first, and
+    keep the change small.
+    """
+    proposal = await proposals.propose(call.caller, proposals.Propose.parse(vars(arguments)))
+    advice = "A person decides on it. Until then, follow the skill as it is. skill_diff shows the change."
+    return Proposed.of(proposal, proposal_id=proposal.id, next=advice)
+
+
+class EvaluateArguments(Input):
+    skill_id: str | None = None
+    version: Version = None
+    proposal_id: str | None = Field(None, description="Instead of a skill: the version that this would publish.")
+    first: First = _FINDINGS
+    after: After = None
+
+
+class Evaluated(Answer):
+    skill_id: str
+    version: str
+    proposal_id: str | None
+    state: str = Field(description="`no_cases` or `no_runner`. Neither is a pass.")
+    summary: str
+    cases_run: int
+    valid: bool
+    findings: list[ShownFinding]
+    next_cursor: str | None
+
+
+@tool("Evaluate a skill or a proposal", writes=True)
+async def skill_evaluate(call: Call, arguments: EvaluateArguments) -> Evaluated:
+    """Check a skill's version, or the version that a proposal would publish: its package and its eval case files. Use
+    it after skill_propose. No case is run, so the answer never shows that a skill works; do not report it as a pass.
+    """
+    checked = await check(call.caller, Subject.parse(arguments.model_dump(exclude={"first", "after"})))
+    findings, cursor = _page(checked.validation.findings, arguments.first, arguments.after)
+    return Evaluated.of(checked, cases_run=0, valid=checked.validation.valid, findings=findings, next_cursor=cursor)
+
+
+def _page(findings: Sequence[Finding], first: int, after: str | None) -> tuple[list[ShownFinding], str | None]:
+    shown, cursor = sliced(findings, first, after)
+    return list(map(ShownFinding.of, shown)), cursor

@@ -1,0 +1,177 @@
+"""Finding a skill, and reading it."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from app.access.caller import Caller
+from app.api.mcp.call import Call
+from app.api.mcp.conforming import uri_of
+from app.api.mcp.tools.cutting import brief, next_cursor, offset_of, piece, sliced
+from app.api.mcp.tools.tool import After, Answer, First, SkillId, Version, tool
+from app.errors import InvalidInput, NotFound
+from app.evolution.metrics import metrics_of, tallies_of
+from app.evolution.proposals import proposals
+from app.knowledge.queries import knowledge_items
+from app.packages.manifest import Manifest
+from app.packages.paths import is_skill_file
+from app.packages.text import text_or_none
+from app.requests import Input, Name
+from app.skills.composition import contract_of
+from app.skills.discovery import Search, search_skills
+from app.skills.needs import Environment, Names
+from app.skills.queries import all_skills, need_version
+from projections.events import excerpt
+from projections.knowledge import KnowledgeState
+from projections.proposals import ProposalState
+from projections.skills import Skill, SkillVersion
+
+FILES_LISTED = 50
+_PROPOSALS_LISTED = 5
+
+
+class SearchArguments(Input):
+    task: str = Field("", description="The job, in a sentence or two. Leave everything out to list the library.")
+    capability: Name | None = Field(None, description="Only skills with this capability id.")
+    inputs: Names | None = Field(None, description="Names of the inputs you have. Drops skills that need others.")
+    environment: Environment | None = Field(None, description="What you have. Drops skills that need more.")
+    first: First = 5
+    after: After = None
+
+
+class FoundSkill(Answer):
+    skill_id: str
+    version: str
+    description: str | None
+    reason: str | None = None
+
+
+class FoundSkills(Answer):
+    skills: list[FoundSkill]
+    next_cursor: str | None
+
+
+@tool("Find a skill")
+async def skill_search(call: Call, arguments: SearchArguments) -> FoundSkills:
+    """Find the team's skill for a job. Call it before any job that the team may have its own way of doing, such as a
+    review, a deployment or a report.
+
+    Returns the best matches first, each with its description and why it matched, but not its instructions: get those
+    from skill_start. An empty list means that no skill fits, so do the job without one.
+    """
+    caller, first, after = call.caller, arguments.first, arguments.after
+    search = Search.parse({name: getattr(arguments, name) for name in Search.model_fields})
+    if search == Search():
+        page = await caller.view.page(all_skills(), first, after)
+        return FoundSkills(skills=list(map(_found, page.items)), next_cursor=next_cursor(page))
+    matches = await search_skills(caller, caller.indexes, search, offset_of(after) + first + 1)
+    shown, cursor = sliced(matches, first, after)
+    return FoundSkills(skills=[_found(match.skill, match.reason) for match in shown], next_cursor=cursor)
+
+
+class InspectArguments(Input):
+    skill_id: SkillId
+    version: Version = None
+    path: str | None = Field(None, description="A file to read, such as SKILL.md or references/api.md.")
+    offset: int = Field(0, ge=0, description="With `path`: the `nextOffset` of the piece before.")
+    after: After = None
+
+
+class File(Answer):
+    path: str
+    size: int
+    executable: bool
+    text: str | None
+    next_offset: int | None
+    note: str | None = None
+
+
+class Runs(Answer):
+    executions: int
+    succeeded: int
+    failed: int
+    without_verdict: int
+
+
+class OpenProposal(Answer):
+    proposal_id: str
+    problem: str | None
+
+
+class Inspected(Answer):
+    skill_id: str
+    version: str
+    file: File | None = None
+    name: str | None = None
+    description: str | None = None
+    current_version: str | None = None
+    archived: bool | None = None
+    published_at: datetime | None = None
+    contract: dict[str, Any] | None = None
+    runs: Runs | None = None
+    knowledge: dict[str, int] | None = None
+    open_proposals: list[OpenProposal] | None = None
+    files: list[str] | None = None
+    next_cursor: str | None = None
+
+
+@tool("Read a skill or one of its files")
+async def skill_inspect(call: Call, arguments: InspectArguments) -> Inspected:
+    """Look at a skill without running it, or read one of its files.
+
+    With `path`, returns that file's text. Use it for the scripts and references that a skill's instructions point to,
+    with the `version` that skill_start gave you. A long file comes in pieces.
+
+    Without `path`, returns the contract (inputs, tools, conditions, required evidence), how this version's runs went,
+    counts of knowledge, open proposals and the list of files. To do the job, use skill_start instead.
+    """
+    caller = call.caller
+    version = await need_version(caller, caller.view, arguments.skill_id, arguments.version)
+    skill = await caller.need(caller.view, Skill, version.skill_id)
+    manifest = Manifest.decode(await caller.view.blobs.get(version.digest))
+    if arguments.path:
+        file = await _file(caller, skill, version, manifest, arguments.path, arguments.offset)
+        return Inspected(skill_id=skill.id, version=version.version, file=file)
+    files, cursor = sliced([entry.path for entry in manifest.entries], FILES_LISTED, arguments.after)
+    if arguments.after:
+        return Inspected(skill_id=skill.id, version=version.version, files=list(files), next_cursor=cursor)
+
+    (tallies,) = await tallies_of(caller.view, [skill.id])
+    states = (KnowledgeState.CONFIRMED, KnowledgeState.PROPOSED, KnowledgeState.CHALLENGED)
+    counts = await caller.view.counts([knowledge_items(skill.id, state=state) for state in states])
+    waiting = await caller.view.page(proposals(skill.id, ProposalState.OPEN), _PROPOSALS_LISTED)
+    identity = {"id", "version", "name", "description"}
+    return Inspected.of(
+        version,
+        current_version=skill.current_version,
+        archived=skill.archived or None,
+        contract=contract_of(version).model_dump(mode="json", exclude_defaults=True, exclude=identity),
+        runs=Runs.of(metrics_of(tallies, version.version, None)),
+        knowledge=dict(zip(states, counts, strict=True)),
+        open_proposals=[OpenProposal(proposal_id=one.id, problem=brief(one.problem)) for one in waiting.items],
+        files=files,
+        next_cursor=cursor,
+    )
+
+
+def _found(skill: Skill, reason: str | None = None) -> FoundSkill:
+    description = brief(skill.description, 500)
+    return FoundSkill(skill_id=skill.id, version=skill.current_version, description=description, reason=reason)
+
+
+async def _file(caller: Caller, skill: Skill, version: SkillVersion, files: Manifest, path: str, offset: int) -> File:
+    path = path.removeprefix("./")
+    entry = files.skill_file if is_skill_file(path) else files.get(path)
+    if entry is None:
+        raise NotFound(f"{version.id} has no file {excerpt(path)!r}. Leave out `path` to list its files.")
+    text = text_or_none(await caller.view.blobs.get(entry.digest))
+    if text is None:
+        is_served = version.version == skill.current_version and not skill.archived
+        resource = f"read the resource {uri_of(version, entry.path)}, or " if is_served else ""
+        note = f"This file is not text. For its bytes, {resource}run `living-skills skill export`."
+        return File.of(entry, text=None, next_offset=None, note=note)
+    if offset > len(text):
+        raise InvalidInput(f"`offset` is past the end of the file, which has {len(text)} characters.")
+    shown, next_offset = piece(text, offset)
+    return File.of(entry, text=shown, next_offset=next_offset)

@@ -1,0 +1,99 @@
+"""A tool from a function: its arguments' model, its answer's model, and its docstring as the description."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self, get_type_hints
+
+import mcp_types as types
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+from pydantic.json_schema import JsonSchemaMode
+
+from app.api.mcp.call import Call
+from app.requests import Input, Key
+
+Handler = Callable[[Call, Any], Awaitable["Answer"]]
+
+# GraphQL spells these in capitals, and so may a model that has seen it.
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+First = Annotated[int, Field(ge=1, le=50, description="The most to return.")]
+After = Annotated[str | None, Field(description="The `nextCursor` of the page before.")]
+SkillId = Annotated[str, Field(description="As skill_search gives it.")]
+Version = Annotated[str | None, Field(description="The current version unless given.")]
+RetryKey = Annotated[Key | None, Field(description="Any unique text. A retry with the same one is not stored twice.")]
+PAGE_SIZE = 10
+
+
+class Answer(BaseModel):
+    """What is None is left out."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+    # Fields for programs, which other fields put into words for the model.
+    not_in_text: ClassVar[set[str]] = set()
+
+    @classmethod
+    def of(cls, source: object, **fields: Any) -> Self:
+        """Takes each field that is not given from the attribute of that name."""
+        taken = {name: getattr(source, name) for name in cls.model_fields.keys() - fields if hasattr(source, name)}
+        return cls(**taken, **fields)
+
+
+@dataclass(frozen=True)
+class Tool:
+    definition: types.Tool
+    arguments: type[Input]
+    handler: Handler
+
+    async def run(self, call: Call, arguments: Mapping[str, Any]) -> types.CallToolResult:
+        answer = await self.handler(call, self.arguments.parse(arguments))
+        data = answer.model_dump(mode="json", by_alias=True, exclude_none=True)
+        shown = {name: value for name, value in data.items() if name not in answer.not_in_text}
+        text = json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)
+
+
+def tool(title: str, *, writes: bool = False) -> Callable[[Handler], Tool]:
+    def define(handler: Handler) -> Tool:
+        hints = get_type_hints(handler)
+        paragraphs = inspect.cleandoc(handler.__doc__ or "").split("\n\n")
+        definition = types.Tool(
+            name=handler.__name__,
+            title=title,
+            description="\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs),
+            input_schema=_schema(hints["arguments"], "validation"),
+            output_schema=_schema(hints["return"], "serialization"),
+            # A write only ever adds to the log.
+            annotations=types.ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=False),
+        )
+        return Tool(definition, hints["arguments"], handler)
+
+    return define
+
+
+def _schema(model: type[BaseModel], mode: JsonSchemaMode) -> dict[str, Any]:
+    """Without references, titles and nulls: they cost a model tokens, and some clients cannot read them."""
+    whole = model.model_json_schema(mode=mode)
+    definitions = whole.pop("$defs", {})
+
+    def plain(schema: dict[str, Any]) -> dict[str, Any]:
+        schema = {key: value for key, value in schema.items() if key != "title" and value not in (None, [])}
+        if reference := schema.pop("$ref", None):
+            return plain(definitions[reference.rpartition("/")[2]] | schema)
+        if choices := [plain(choice) for choice in schema.pop("anyOf", ()) if choice.get("type") != "null"]:
+            return (choices[0] if len(choices) == 1 else {"anyOf": choices}) | schema
+        if properties := schema.get("properties"):
+            schema["properties"] = {name: plain(part) for name, part in properties.items()}
+            if required := [name for name in schema.pop("required", ()) if not _takes_null(properties[name])]:
+                schema["required"] = required
+        for key in ("items", "additionalProperties"):
+            if isinstance(schema.get(key), dict):
+                schema[key] = plain(schema[key])
+        return schema
+
+    return plain(whole)
+
+
+def _takes_null(schema: dict[str, Any]) -> bool:
+    return {"type": "null"} in schema.get("anyOf", ())

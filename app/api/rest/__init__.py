@@ -1,0 +1,11 @@
+"""The REST interface."""
+
+from starlette.routing import Route
+
+from app.api.rest import observations, skills
+from app.api.rest.exchange import route
+from app.service import Service
+
+
+def rest_routes(service: Service) -> list[Route]:
+    return [route(service, *entry) for entry in (*skills.ROUTES, *observations.ROUTES)]

@@ -1,0 +1,103 @@
+"""`/v1/observations`"""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from app.api.browsing import browse, facets_by_name
+from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, fields_of
+from app.knowledge import judging
+from app.knowledge.queries import FacetFilter
+from app.knowledge.rules import KnowledgeVerdict
+from app.requests import Moment
+from app.timeline.causes import causes_of, evidence_of
+from app.timeline.events import need_event, public_data
+from app.timeline.provenance import Node
+from projections.events import Event
+from projections.knowledge import Knowledge
+
+_ROOT = "/v1/observations"
+
+
+def _pair(text: Any) -> dict[str, str]:
+    name, equals, value = str(text).partition("=")
+    if not (name and equals):
+        raise ValueError("must be a name and a value, such as service=billing")
+    return {name: value}
+
+
+class KnowledgeQuery(Paging, FacetFilter):
+    q: str | None = None
+    context: Annotated[dict[str, str], BeforeValidator(_pair)] | None = None
+    facets: bool = False
+
+
+class InvalidateBody(judging.Judgement):
+    since: Moment | None = None
+
+
+async def list_knowledge(exchange: Exchange) -> Json:
+    caller, query = exchange.caller, exchange.query(KnowledgeQuery)
+    found = await browse(caller, query, query.context, query.q, exchange.page_size(query), query.after)
+    items = [_item(item) | ({"reason": found.reasons[item.id]} if query.q else {}) for item in found.items]
+    counts = {"facets": await facets_by_name(caller.view, query)} if query.facets else {}
+    return {"knowledge": items, "nextCursor": found.next_cursor, **counts}
+
+
+async def promote(exchange: Exchange) -> Json:
+    return _item(await judging.promote(exchange.caller, await exchange.body(judging.Promote)))
+
+
+async def invalidate(exchange: Exchange) -> Json:
+    return await _judge(exchange, await exchange.body(InvalidateBody), KnowledgeVerdict.INVALIDATE)
+
+
+async def challenge(exchange: Exchange) -> Json:
+    return await _judge(exchange, await exchange.body(judging.Judgement), KnowledgeVerdict.CHALLENGE)
+
+
+async def read_event(exchange: Exchange) -> Json:
+    view = exchange.caller.view
+    event = await need_event(view, exchange.path("id"))
+    causes = await causes_of(view, event)
+    return _event(event) | {
+        "causes": [_node(cause.node) | {"event": _event(cause.event) if cause.event else None} for cause in causes],
+        "evidence": list(map(_node, await evidence_of(view, event, causes))),
+    }
+
+
+async def _judge(exchange: Exchange, body: judging.Judgement, verdict: KnowledgeVerdict) -> Json:
+    return _item(await judging.judge(exchange.caller, judging.Judge.parse(vars(body) | {"verdict": verdict})))
+
+
+def _item(item: Knowledge) -> Json:
+    return fields_of(
+        item,
+        "id content context kind state state_reason successor_id scope project skill_id capability agent confidence "
+        "source_count support_count contradiction_count usage_count created_at updated_at last_used_at valid_until",
+    )
+
+
+def _event(event: Event) -> Json:
+    fact = event.fact
+    return fields_of(event, "id position occurred_at recorded_at source") | {
+        "type": fact.type,
+        "subject": fact.subject(),
+        "skillId": fact.skill,
+        "summary": fact.summary(),
+        "actor": actor_json(event.actor),
+        "data": public_data(event),
+    }
+
+
+def _node(node: Node) -> Json:
+    return fields_of(node, "key kind id label")
+
+
+ROUTES: list[tuple[str, str, Handler]] = [
+    ("GET", _ROOT + "/knowledge", list_knowledge),
+    ("POST", _ROOT + "/knowledge/promote", promote),
+    ("POST", _ROOT + "/knowledge/invalidate", invalidate),
+    ("POST", _ROOT + "/knowledge/challenge", challenge),
+    ("GET", _ROOT + "/events/{id}", read_event),
+]

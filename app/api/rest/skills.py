@@ -1,0 +1,150 @@
+"""`/v1/workspace/skills`"""
+
+import base64
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, fields_of, paged
+from app.errors import Refusal
+from app.evolution import proposals
+from app.evolution.metrics import metrics_of, tallies_of
+from app.packages.description import instructions_of
+from app.packages.manifest import Manifest
+from app.requests import Input, Moment, Request
+from app.skills import importing
+from app.skills.queries import all_skills, need_version, versions_of
+from app.store.view import Selection
+from projections.proposals import Proposal, ProposalState
+from projections.skills import Skill, SkillVersion
+
+_ROOT = "/v1/workspace/skills"
+_UNDECIDED = [ProposalState.OPEN, ProposalState.APPROVED]
+
+
+class ListQuery(Paging):
+    archived: bool = False
+    as_of: Moment | None = None
+
+
+class SkillQuery(Input):
+    version: str | None = None
+    as_of: Moment | None = None
+
+
+class ApplyBody(Request):
+    proposal_id: str | None = None
+    override_reason: str | None = None
+
+
+class RejectBody(Request):
+    proposal_id: str | None = None
+    reason: str | None = None
+
+
+def _decoded(content: Any) -> bytes:
+    try:
+        return base64.b64decode("".join(content.split()), validate=True)
+    except (ValueError, AttributeError):
+        raise ValueError("must be the file's bytes in Base64") from None
+
+
+class EncodedFile(importing.UploadedFile):
+    content: Annotated[bytes, BeforeValidator(_decoded)]
+
+
+class EncodedPackage(importing.Upload):
+    files: tuple[EncodedFile, ...]
+
+
+class ImportBody(Request):
+    packages: tuple[EncodedPackage, ...]
+
+
+async def list_skills(exchange: Exchange) -> Json:
+    query = exchange.query(ListQuery)
+    view = await exchange.caller.view_at(query.as_of)
+    page = await view.page(all_skills(archived=query.archived), exchange.page_size(query), query.after)
+    return paged("skills", map(_skill, page.items), page)
+
+
+async def read_skill(exchange: Exchange) -> Json:
+    caller, query = exchange.caller, exchange.query(SkillQuery)
+    view = await caller.view_at(query.as_of)
+    skill = await caller.need(view, Skill, exchange.path("id"))
+    version = await need_version(caller, view, skill.id, query.version or skill.current_version)
+    manifest = Manifest.decode(await view.blobs.get(version.digest))
+    contents = {
+        "contract": version.contract,
+        "instructions": instructions_of(await view.blobs.get(manifest.skill_file.digest)),
+        "files": [fields_of(entry, "path digest size executable") for entry in manifest.entries],
+    }
+    metrics = metrics_of((await tallies_of(view, [skill.id]))[0], query.version, None)
+    return _skill(skill) | {
+        "version": _version(version) | contents,
+        "metrics": fields_of(metrics, "executions succeeded failed without_verdict success_rate"),
+    }
+
+
+async def list_versions(exchange: Exchange) -> Json:
+    caller, query = exchange.caller, exchange.query(Paging)
+    skill = await caller.need(caller.view, Skill, exchange.path("id"))
+    page = await caller.view.page(versions_of(skill.id), exchange.page_size(query), query.after)
+    waiting = Selection(Proposal, {"skill_id": skill.id}, {"state": _UNDECIDED})
+    candidates = await caller.view.page(waiting, caller.limits.max_page_size)
+    return paged("versions", map(_version, page.items), page) | {"candidates": list(map(_proposal, candidates.items))}
+
+
+async def apply_version(exchange: Exchange) -> Json:
+    fields = await _decision(exchange, await exchange.body(ApplyBody))
+    return _proposal(await proposals.apply_proposal(exchange.caller, proposals.ApplyProposal.parse(fields)))
+
+
+async def reject_version(exchange: Exchange) -> Json:
+    fields = await _decision(exchange, await exchange.body(RejectBody))
+    return _proposal(await proposals.reject_proposal(exchange.caller, proposals.RejectProposal.parse(fields)))
+
+
+async def import_skills(exchange: Exchange) -> Json:
+    request = importing.ImportSkills.parse((await exchange.body(ImportBody)).model_dump())
+    results = await importing.import_skills(exchange.caller, request)
+    return {"skills": [fields_of(one, "path id version status warnings") | _error(one.error) for one in results]}
+
+
+async def _decision(exchange: Exchange, body: ApplyBody | RejectBody) -> Json:
+    skill, version = exchange.path("id"), exchange.path("version")
+    found = await proposals.proposal_to_decide(exchange.caller, skill, version, body.proposal_id, body.idempotency_key)
+    return body.model_dump(exclude={"proposal_id"}) | {"id": found.id}
+
+
+def _skill(skill: Skill) -> Json:
+    return fields_of(skill, "id name description current_version archived created_at updated_at")
+
+
+def _version(version: SkillVersion) -> Json:
+    names = "skill_id version digest name description legacy capabilities warnings proposal_id restores published_at"
+    origin = fields_of(version.origin, "source path commit") if version.origin else None
+    return fields_of(version, names) | {"origin": origin, "publishedBy": actor_json(version.published_by)}
+
+
+def _proposal(proposal: Proposal) -> Json:
+    names = (
+        "id state skill_id base_version candidate_version published_version problem expected_effect "
+        "created_at decided_at decision_reason"
+    )
+    people = {"createdBy": actor_json(proposal.created_by), "decidedBy": actor_json(proposal.decided_by)}
+    return fields_of(proposal, names) | people
+
+
+def _error(refusal: Refusal | None) -> Json:
+    return {"error": fields_of(refusal, "code message") if refusal else None}
+
+
+ROUTES: list[tuple[str, str, Handler]] = [
+    ("GET", _ROOT, list_skills),
+    ("POST", _ROOT + "/import", import_skills),
+    ("GET", _ROOT + "/{id}", read_skill),
+    ("GET", _ROOT + "/{id}/versions", list_versions),
+    ("POST", _ROOT + "/{id}/versions/{version}/apply", apply_version),
+    ("POST", _ROOT + "/{id}/versions/{version}/reject", reject_version),
+]

@@ -1,0 +1,169 @@
+"""MCP over stdio: each line goes to the server's `/mcp` as it is, so the tools are defined there alone."""
+
+import asyncio
+import base64
+import json
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import httpx
+
+from app.api.mcp import wire
+from app.errors import Refusal, Unauthenticated, Unavailable
+from app.jsonvalues import mend_text
+
+Message = dict[str, Any]
+
+_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
+_VERSION_META = "io.modelcontextprotocol/protocolVersion"
+_NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
+# A client whose handshake fails never asks again. These need no data, so they are answered with the server away.
+_ANSWERED_OFFLINE = ("initialize", "server/discover", "ping", "tools/list")
+_PARSE_ERROR, _INVALID_REQUEST = -32700, -32600
+_TIMEOUT = httpx.Timeout(120, connect=5)
+# Shorter than clients wait for a handshake.
+_HANDSHAKE_TIMEOUT = httpx.Timeout(10, connect=5)
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str
+    token: str
+    project: str | None
+
+
+def relay(find_target: Callable[[], Target]) -> None:
+    """Until stdin ends and every request has its answer."""
+    protocol_out = sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_Relay(find_target, protocol_out).run())
+
+
+class _Relay:
+    def __init__(self, find_target: Callable[[], Target], out: BinaryIO) -> None:
+        self._find_target = find_target
+        self._out = out
+        self._clients: dict[str, httpx.AsyncClient] = {}
+        # From `initialize`. Later versions of the protocol state it in each request instead.
+        self._version: str | None = None
+
+    async def run(self) -> None:
+        loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes]()
+
+        def read() -> None:
+            # A reader of its own: the interpreter aborts if a thread holds `sys.stdin` when it exits.
+            for line in open(sys.stdin.fileno(), "rb", closefd=False):  # noqa: SIM115
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, b"")
+
+        threading.Thread(target=read, daemon=True).start()
+        async with asyncio.TaskGroup() as requests:
+            while line := await lines.get():
+                if line.strip():
+                    requests.create_task(self._answer(line))
+        for client in self._clients.values():
+            await client.aclose()
+
+    async def _answer(self, line: bytes) -> None:
+        text = line.decode("utf-8-sig", "replace")
+        try:
+            request = json.loads(text)
+        except (ValueError, RecursionError):
+            return self._write(None, {"error": {"code": _PARSE_ERROR, "message": "The line is not JSON."}})
+        if not isinstance(request, dict):
+            return self._write(None, {"error": {"code": _INVALID_REQUEST, "message": "Send one request a line."}})
+        # The server keeps nothing between requests, so it has no use for a notification and asks no questions.
+        if "id" not in request or "method" not in request:
+            return None
+        try:
+            answer = await self._ask(request, text.encode())
+        except Refusal as refusal:
+            print(f"{refusal.code}: {refusal.message}", file=sys.stderr)
+            answer = await self._without_server(request, text.encode(), refusal)
+        if request["method"] == "initialize" and "result" in answer:
+            self._version = answer["result"].get("protocolVersion")
+        return self._write(request["id"], answer)
+
+    async def _ask(self, request: Message, body: bytes) -> Message:
+        # Looked up each time: the server may come back on another port, or with another token.
+        target = await asyncio.to_thread(self._find_target)
+        headers = self._headers(request) | {"Authorization": f"Bearer {target.token}"}
+        if target.project:
+            headers[wire.PROJECT_HEADER] = quote(mend_text(target.project))
+        timeout = _HANDSHAKE_TIMEOUT if request["method"] in _ANSWERED_OFFLINE else _TIMEOUT
+        try:
+            client = self._client(target.url)
+            response = await client.post(target.url + wire.PATH, content=body, headers=headers, timeout=timeout)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Unavailable(
+                f"Cannot reach Living Skills at {target.url} ({str(error) or type(error).__name__}). Go on without it "
+                "and tell the user, who can start it with `living-skills serve`. Calls work again once it is back."
+            ) from None
+        return _answer_in(response, target.url)
+
+    async def _without_server(self, request: Message, body: bytes, refusal: Refusal) -> Message:
+        if request["method"] == "tools/call":
+            kind = {"resultType": "complete"} if _stated_version(request) else {}
+            return {"result": wire.tool_error(refusal) | kind}
+        if request["method"] not in _ANSWERED_OFFLINE or isinstance(refusal, Unauthenticated):
+            return {"error": wire.rpc_error(refusal)}
+        from app.api.mcp.protocol import answer
+
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(answer), base_url="http://localhost") as local:
+            return dict((await local.post(wire.PATH, content=body, headers=self._headers(request))).json())
+
+    def _headers(self, request: Message) -> dict[str, str]:
+        """Over HTTP, the protocol repeats parts of a request in headers."""
+        method, params = str(request["method"]), request.get("params")
+        name = params.get(_NAMED_BY.get(method)) if isinstance(params, dict) else None
+        version = _stated_version(request) or (None if method == "initialize" else self._version)
+        repeated = {"Mcp-Protocol-Version": version, "Mcp-Method": method, "Mcp-Name": name}
+        usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+        return usual | {header: _header_value(value) for header, value in repeated.items() if isinstance(value, str)}
+
+    def _client(self, url: str) -> httpx.AsyncClient:
+        if url not in self._clients:
+            # A proxy from the environment cannot reach this machine's loopback.
+            is_local = url.startswith(("http://127.", "http://localhost", "http://[::1]"))
+            self._clients[url] = httpx.AsyncClient(verify=url.startswith("https"), trust_env=not is_local)
+        return self._clients[url]
+
+    def _write(self, id: object, answer: Message) -> None:
+        # Escaped to ASCII, so that no reader takes U+2028 for the end of the line.
+        line = json.dumps({**answer, "jsonrpc": "2.0", "id": id}, separators=(",", ":"))
+        with suppress(BrokenPipeError):
+            self._out.write(line.encode() + b"\n")
+            self._out.flush()
+
+
+def _answer_in(response: httpx.Response, url: str) -> Message:
+    try:
+        answer = response.json()
+        details = answer["result" if "result" in answer else "error"].get("data") or {}
+        if response.is_error and (kind := _REFUSALS.get(details.pop("code", ""))):
+            raise kind(**details)
+    except (ValueError, LookupError, AttributeError, TypeError):
+        raise Unavailable(
+            f"{url} did not answer as Living Skills does (HTTP {response.status_code}). "
+            "Check the address, and that the server is running."
+        ) from None
+    return dict(answer)
+
+
+def _stated_version(request: Message) -> object:
+    match request:
+        case {"params": {"_meta": dict(meta)}}:
+            return meta.get(_VERSION_META)
+    return None
+
+
+def _header_value(text: str) -> str:
+    if text.isascii() and text.isprintable() and text == text.strip() and not text.startswith("=?"):
+        return text
+    return f"=?base64?{base64.b64encode(mend_text(text).encode()).decode()}?="

@@ -1,0 +1,49 @@
+"""What brought an event about, and what it rests on."""
+
+from dataclasses import dataclass
+
+from app.store.log import EventFilter
+from app.store.view import View
+from app.timeline.provenance import Node, visible_nodes
+from projections.events import Event
+from projections.nodes import NodeKind
+from projections.skills import SkillVersion
+
+_MAX_CAUSES = 10
+
+
+@dataclass(frozen=True)
+class Cause:
+    node: Node
+    # The event that made the node, where one did.
+    event: Event | None
+
+
+async def causes_of(view: View, event: Event) -> list[Cause]:
+    """The event's cause, then that one's, and so on. The chain ends at anything that the view may not show."""
+    causes: dict[str, Cause] = {}
+    key = event.fact.cause()
+    while key and key not in causes and len(causes) < _MAX_CAUSES:
+        node = (await visible_nodes(view, [key])).get(key)
+        if node is None:
+            break
+        origin = await _origin(view, node)
+        causes[key] = Cause(node, origin)
+        key = origin.fact.cause() if origin else None
+    return list(causes.values())
+
+
+async def evidence_of(view: View, event: Event, causes: list[Cause]) -> list[Node]:
+    """The event's own, then that of its causes: a version rests on what its proposal cited."""
+    events = [event, *(cause.event for cause in causes if cause.event)]
+    keys = list(dict.fromkeys(key for one in events for key in one.fact.evidence()))
+    nodes = await visible_nodes(view, keys)
+    return [nodes[key] for key in keys if key in nodes]
+
+
+async def _origin(view: View, node: Node) -> Event | None:
+    # A version's event has the skill as its subject.
+    if node.kind is NodeKind.VERSION and (version := await view.get(SkillVersion, node.id)):
+        return (await view.log.at([version.since])).get(version.since)
+    found = await view.log.read(EventFilter(subjects=[node.key], audience=view.audience), limit=1)
+    return found[0] if found else None
