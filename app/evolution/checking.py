@@ -39,9 +39,7 @@ class Checked:
         if not self.has_cases:
             return f"{package} It has no eval cases, so none was run. This is not a pass."
         faults = sum(finding.code.startswith("eval-") for finding in self.validation.findings)
-        return (
-            f"{package} Faults in its eval files: {faults}. With no runner, no case was run. This is not a pass."
-        )
+        return f"{package} Faults in its eval files: {faults}. With no runner, no case was run. This is not a pass."
 
 
 async def check(caller: Caller, subject: Subject) -> Checked:

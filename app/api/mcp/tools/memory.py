@@ -204,8 +204,8 @@ async def _links(caller: Caller, item: Knowledge) -> list[Link]:
     """What the item came from, and then what refers to it."""
     graph, own = await walk(caller.view, NodeKind.KNOWLEDGE, item.id, depth=1), NodeKind.KNOWLEDGE.key(item.id)
     nodes = {node.key: node for node in graph.nodes}
-    return [
-        Link.of(nodes[edge.target if is_out else edge.source], relation=edge.relation, direction="out" if is_out else "in")
-        for edge in sorted(graph.edges, key=lambda edge: (edge.source != own, edge.relation, edge.id))
-        for is_out in [edge.source == own]
-    ]
+    links = []
+    for edge in sorted(graph.edges, key=lambda edge: (edge.source != own, edge.relation, edge.id)):
+        other, direction = (edge.target, "out") if edge.source == own else (edge.source, "in")
+        links.append(Link.of(nodes[other], relation=edge.relation, direction=direction))
+    return links
