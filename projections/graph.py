@@ -7,7 +7,7 @@ from typing import Any
 
 from projections.documents import Change, Document, compound_id, create, ensure, record
 from projections.events import Event
-from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintIgnored, HintOffered
+from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered
 from projections.knowledge import (
     KnowledgeFact,
     KnowledgeJudged,
@@ -41,7 +41,6 @@ class Relation(StrEnum):
     RUN_BY = "run_by"
     WAS_OFFERED = "was_offered"
     USED = "used"
-    IGNORED = "ignored"
     SUPPORTS = "supports"
     CONTRADICTS = "contradicts"
     ATTACHED = "attached"
@@ -145,8 +144,6 @@ def _links(event: Event) -> Iterator[Link]:
                 yield subject, Relation.EXERCISED, _capability(fact.skill, fact.capability)
         case HintOffered():
             yield subject, Relation.WAS_OFFERED, NodeKind.KNOWLEDGE.key(fact.knowledge)
-        case HintIgnored():
-            yield subject, Relation.IGNORED, NodeKind.KNOWLEDGE.key(fact.knowledge)
         case ExecutionFinished():
             yield from ((subject, Relation.ATTACHED, evidence) for evidence in fact.evidence())
         case KnowledgeFact():

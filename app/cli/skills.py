@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.client import Data
+from app.cli.items import ITEM, print_items
 from app.cli.options import AsJson, At, Limit, SkillId, connect, found, zoned
 from app.cli.output import counted, local_time, percent, print_fields, print_json, print_table, say
 from app.cli.timeline import past_events, print_event
@@ -29,10 +30,9 @@ _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
   proposedKnowledge: knowledge(first: 0, state: PROPOSED) { totalCount }
   proposals(first: 0) { totalCount }
   openProposals: proposals(first: 10, state: OPEN) { totalCount nodes { id candidateVersion problem } } } }"""
-_MEMORY = """query($id: ID!, $at: DateTime, $state: KnowledgeState, $first: Int, $after: String) {
-  skill(id: $id, asOf: $at) { knowledge(state: $state, first: $first, after: $after) {
-    nodes { id content context capability project state confidence usageCount sourceCount createdAt }
-    pageInfo { hasNextPage endCursor } } } }"""
+_MEMORY = f"""query($id: ID!, $at: DateTime, $state: KnowledgeState, $first: Int, $after: String) {{
+  skill(id: $id, asOf: $at) {{ knowledge(state: $state, first: $first, after: $after) {{
+    nodes {{ {ITEM} }} pageInfo {{ hasNextPage endCursor }} }} }} }}"""
 
 
 @commands.command("list")
@@ -108,20 +108,11 @@ def memory(
     """List what was learned about a skill, newest first."""
     variables = {"id": id, "at": zoned(at), "state": state and state.name}
     items = found(connect().nodes(_MEMORY, ["skill", "knowledge"], limit, **variables), "skill", id)
-    if as_json:
-        print_json({"knowledge": items})
-        return
-    rows = ((k["id"], k["state"].lower(), f"{k['confidence']:.2f}", k["usageCount"], _in_context(k)) for k in items)
-    print_table(("ID", "STATE", "CONFIDENCE", "USES", "CONTENT"), rows, "Nothing has been remembered.")
+    print_items(items, as_json, "Nothing has been remembered.")
 
 
 def _result(run: Data) -> str:
     return str(run["result"] or "running").lower()
-
-
-def _in_context(item: Data) -> str:
-    context = ", ".join(f"{key}={value}" for key, value in item["context"].items())
-    return f"[{context}] {item['content']}" if context else str(item["content"])
 
 
 def _identity(skill: Data) -> Data:

@@ -48,6 +48,7 @@ class JudgeMany(Request):
     ids: tuple[str, ...]
     verdict: KnowledgeVerdict
     reason: redaction.Statement
+    since: Moment | None = None
 
 
 class Supersede(Judgement):
@@ -87,11 +88,12 @@ async def judge_many(caller: Caller, request: JudgeMany) -> list[Judged]:
     """Each item is judged or refused by itself."""
     _check(caller, request.reason)
     caller.limits.check("max_batch_size", len(request.ids), "The number of `ids`")
+    common = request.model_dump(include={"verdict", "reason", "since"})
 
     async def judge_one(id: str) -> Judged:
         key = request.idempotency_key and derived_id("each", request.idempotency_key, id)
         try:
-            await judge(caller, Judge(id=id, verdict=request.verdict, reason=request.reason, idempotency_key=key))
+            await judge(caller, Judge(id=id, idempotency_key=key, **common))
         except Refusal as refusal:
             return Judged(id, refusal)
         return Judged(id)

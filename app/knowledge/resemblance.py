@@ -12,6 +12,12 @@ from decimal import Decimal
 from app.search.text import terms_of
 from projections.knowledge import LinkCue, LinkKind
 
+
+def _stems(text: str) -> frozenset[str]:
+    # The stemmer keeps the "e" of "safe" and drops that of "unsafe".
+    return frozenset(term.removesuffix("e") or term for term in terms_of(text))
+
+
 # Shares of the two statements' terms that they must have in common. Where one only adds to the other, less
 # will do than where each has terms of its own: "billing needs 40 s" and "search needs 60 s" do not disagree.
 _ADDS_AND_CONTRADICTS, _ADDS_AND_REPEATS, _DIFFERS = 0.5, 0.7, 0.8
@@ -31,14 +37,12 @@ _SMALL_NUMBERS = {
     for word in words.split()
 }
 _ORDER = re.compile(r"\b(before|after)\b")
-_FILLERS = frozenset(
-    terms_of(
-        "always about must should do does did can ca wo would has have had been were you your we our its please "
-        "really very just also roughly approximately around when"
-    )
+_FILLERS = _stems(
+    "always about must should do does did can ca wo would has have had been were you your we our its please "
+    "really very just also roughly approximately around when"
 )
 _OPPOSITES = [
-    (frozenset(terms_of(one)), frozenset(terms_of(other)))
+    (_stems(one), _stems(other))
     for one, other in (
         ("enable", "disable"),
         ("true", "false"),
@@ -63,7 +67,7 @@ _OPPOSITES = [
 ]
 _NEGATIVE_PREFIXES = ("un", "in", "im", "dis", "non")
 # These begin like the negatives of other words, and are not.
-_NOT_NEGATIVES = frozenset(terms_of("import input install inline instance inform display discover until"))
+_NOT_NEGATIVES = _stems("import input install inline instance inform display discover until")
 
 
 @dataclass(frozen=True)
@@ -164,7 +168,7 @@ def read(text: str) -> Reading:
 
 
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms_of(re.sub(r"['’]s\b", "", text))) - _FILLERS
+    return (_stems(re.sub(r"['’]s\b", "", text))) - _FILLERS
 
 
 def _quantity(number: str, unit: str) -> str:

@@ -145,3 +145,29 @@ def test_an_erased_run_cannot_be_filled_again(ws, database):
     with refused("CONFLICT"):
         ws.agent.steps(run, report["steps"])
     assert stored_anywhere(database, ws, PLANTED) == set()
+
+
+def test_erasing_an_item_reaches_all_that_its_life_left_behind(ws, database):
+    text, run = f"The vault phrase for billing is {PLANTED}.", ws.agent.record(project="shop")
+    place = {"project": "shop", "scope": "AGENT", "context": {PLANTED: PLANTED}}
+    item = ws.agent.remember(text, evidence=[{"ref": PLANTED, "note": PLANTED}], **place)["id"]
+    ws.agent.remember(text, executionIds=[run], evidence=[{"ref": f"{PLANTED}/2"}], **place)
+    for verb in ("promote", "challenge", "promote", "confirm"):
+        ws.operator.judge(verb, item, PLANTED)
+    ws.agent.remember("The vault phrase for billing is not a zebra.")
+    assert ws.reader("{ knowledgeLinks { totalCount } }")["totalCount"] == 1
+    correct = """mutation($id: ID!, $why: String!) {
+      correctKnowledge(id: $id, reason: $why, content: "Ask.", context: {}) { id } }"""
+    ws.operator(correct, id=item, why=PLANTED)
+
+    for _ in range(2):
+        ws.admin('mutation($id: ID!) { erase(kind: KNOWLEDGE, id: $id, reason: "Private.") }', id=item)
+
+    assert stored_anywhere(database, ws, PLANTED) == set()
+    assert database.known_statements.count_documents({"workspace": ws.name, "knowledge_id": item}) == 0
+    counts = ws.reader("{ knowledgeFacets { total } knowledgeItems { totalCount } }")
+    assert counts == {"knowledgeFacets": {"total": 2}, "knowledgeItems": {"totalCount": 2}}
+    with refused("CONFLICT", "erased"):
+        ws.operator.judge("confirm", item)
+    assert ws.agent.remember(text, **place)["id"] != item
+    assert ws.admin("mutation { rebuild { ok differing } }") == {"ok": True, "differing": 0}

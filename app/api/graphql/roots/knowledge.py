@@ -154,9 +154,12 @@ class KnowledgeMutations:
         ids: list[strawberry.ID],
         verdict: KnowledgeVerdict,
         reason: str,
+        since: datetime | None = None,
         idempotency_key: str | None = None,
     ) -> list[JudgedKnowledge]:
-        request = parsed(judging.JudgeMany, ids=ids, verdict=verdict, reason=reason, idempotency_key=idempotency_key)
+        request = parsed(
+            judging.JudgeMany, ids=ids, verdict=verdict, reason=reason, since=since, idempotency_key=idempotency_key
+        )
         return list(map(info.context.reader.shown, await judging.judge_many(info.context.caller, request)))
 
     @described("Returns the confirmed item that supersedes this one. What you leave out stays as it was.")

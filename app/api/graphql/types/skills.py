@@ -13,11 +13,12 @@ from app.api.graphql.reading import Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import Actor, about, described
 from app.api.graphql.types.executions import ExecutionFilter
+from app.api.graphql.types.knowledge import KnowledgeFilter
 from app.api.graphql.types.timeline import EventPage, event_page
 from app.evolution import metrics as measured
 from app.evolution.proposals import proposals
 from app.executions import queries as runs
-from app.knowledge.queries import knowledge_items
+from app.knowledge import queries as learned
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest, ManifestEntry
 from app.packages.text import text_or_none
@@ -142,9 +143,14 @@ class Skill(Shown[stored.Skill]):
 
     @described("What was learned about this skill, newest first. It is no part of the package.")
     async def knowledge(
-        self, first: int | None = None, after: str | None = None, state: KnowledgeState | None = None
+        self,
+        first: int | None = None,
+        after: str | None = None,
+        state: KnowledgeState | None = None,
+        filter: KnowledgeFilter | None = None,
     ) -> Connection[types.Knowledge]:
-        return await page_of(self.reader, knowledge_items(self.id, state=state), first, after)
+        only = parsed(learned.KnowledgeFilter, filter, skill_id=self.id, state=state or (filter and filter.state))
+        return await page_of(self.reader, learned.filtered(only), first, after)
 
     @described("Newest first.")
     async def proposals(
