@@ -167,12 +167,16 @@ async def test_the_connections_project_is_only_a_default(ws):
         assert (await agent.remember(content="Two.", executionIds=[named]))["project"] == "shop"
 
 
-async def test_a_run_that_a_hook_began_is_joined(ws):
-    begun = ws.agent.start(observed=True)["id"]
+async def test_a_run_that_a_hook_began_is_joined_without_hints_about_another_context(ws):
+    ws.agent.remember(LESSON, context=BILLING)
+    begun = ws.agent.start(observed=True, task=LESSON)
 
     async with over_http(ws.agent) as agent:
-        assert (await agent.skill_start(skillId="deploy"))["executionId"] == begun
-        assert agent.text.startswith(f'{{"executionId":"{begun}"')
+        joined = await agent.skill_start(skillId="deploy", context=SEARCH)
+        assert agent.text.startswith(f'{{"executionId":"{begun["id"]}"')
+        looked_up = await agent.knowledge_lookup(executionId=begun["id"], task=LESSON, context=SEARCH)
+
+    assert (len(begun["hints"]), joined["hints"], looked_up["hints"]) == (1, [], [])
 
 
 async def test_a_contract_says_what_to_report_and_judges_the_run(ws):

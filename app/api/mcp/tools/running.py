@@ -13,6 +13,7 @@ from app.api.mcp.tools.cutting import piece
 from app.api.mcp.tools.skills import FILES_LISTED
 from app.api.mcp.tools.tool import Answer, AnyCase, First, RetryKey, SkillId, Version, tool
 from app.executions import commands, requests
+from app.knowledge.contexts import contradict
 from app.knowledge.recall import DEFAULT_COUNT, Situation, recall
 from app.knowledge.rules import OFFERED_STATES
 from app.packages.description import instructions_of
@@ -35,6 +36,7 @@ class ShownHint(Answer):
     knowledge_id: str
     state: str
     content: str
+    context: dict[str, str] | None
     reason: str
 
 
@@ -92,7 +94,7 @@ async def skill_start(call: Call, arguments: StartArguments) -> Started:
     manifest = Manifest.decode(await caller.view.blobs.get(version.digest))
     instructions, next_offset = _instructions(await caller.view.blobs.get(manifest.skill_file.digest))
     files = [entry.path for entry in manifest.entries if entry is not manifest.skill_file]
-    hints = await _shown(caller, run.hints)
+    hints = await _shown(caller, run.hints, arguments.context)
 
     advice = []
     if next_offset:
@@ -167,7 +169,7 @@ async def skill_finish(call: Call, arguments: FinishArguments) -> Finished:
 class LookupArguments(Input):
     task: Text = Field(description="What you are trying to do or the error you met, in a sentence or two.")
     execution_id: str | None = Field(
-        None, description="Your run, if you are in one. Its skill, context and project then apply instead."
+        None, description="Your run, if you are in one. Its skill, context and project then apply."
     )
     skill_id: str | None = None
     capability: Name | None = None
@@ -197,17 +199,18 @@ async def knowledge_lookup(call: Call, arguments: LookupArguments) -> Hints:
             project=project and caller.project_for(project),
         )
         found = await recall(caller, situation, arguments.first)
-    hints = await _shown(caller, found)
+    hints = await _shown(caller, found, arguments.context)
     return Hints(hints=hints, hint_text=_worded(hints) or "Nothing that was learned fits this.")
 
 
-async def _shown(caller: Caller, hints: Sequence[Hint]) -> list[ShownHint]:
-    """A run that is joined or retried got its hints earlier, and a person may have retired one since."""
+async def _shown(caller: Caller, hints: Sequence[Hint], context: dict[str, str] | None) -> list[ShownHint]:
+    """A run that a hook began got its hints without the context, and a person may have retired one since."""
     items = await caller.view.get_many(Knowledge, [hint.knowledge_id for hint in hints])
     return [
-        ShownHint.of(hint, content=item.content)
+        ShownHint.of(hint, content=item.content, context=item.context or None)
         for hint in hints
         if (item := items.get(hint.knowledge_id)) and item.state in OFFERED_STATES and not item.erased
+        if not contradict(item.context, context or {})
     ]
 
 
