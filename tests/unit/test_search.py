@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from app.search.corpus import Corpus, Entry
 from app.search.fusion import fused
 from app.search.text import PASSAGE_BYTES, passages_of, terms_of
+from app.search.tokens import overlaps, packed
+from app.search.vectors import VectorIndex
 
 WORDS = ["red", "green", "blue", "cyan"]
 QUERY = np.array([1, 2, 3, 4], np.float32)
@@ -58,3 +60,45 @@ def test_an_item_that_is_not_embedded_yet_keeps_its_lead_by_keywords():
     similarities = np.array([np.nan, 0.5, 0.3, 0.1], np.float32)
 
     assert fused([keywords], [similarities], [1]).argmax() == 0
+
+
+def test_labels_hold_as_they_become_common_and_rare_again():
+    corpus, random, colours = Corpus(), np.random.default_rng(0), {}
+    for id, colour in zip(random.integers(900, size=4000), random.choice([*WORDS[:2], ""], 4000), strict=True):
+        colours[str(id)] = colour = str(colour)
+        corpus.put(Entry(id=str(id), item=str(id), terms={}, passages={}, labels=[colour]))
+        if not colour:
+            corpus.remove(str(id))
+
+    for colour in WORDS:
+        labelled = {corpus.items[slot] for slot in np.flatnonzero(corpus.labelled(colour))}
+        assert labelled == {id for id in colours if colours[id] == colour}
+    for id in colours:
+        corpus.remove(id)
+    assert not corpus.has_label("red")
+
+
+def test_the_shortlist_holds_the_closest_allowed_items():
+    random, index = np.random.default_rng(0), VectorIndex()
+    vectors = random.normal(size=(3000, 100)).astype(np.float32)
+    for slot, vector in enumerate(vectors):
+        index.add(slot, [vector])
+    allowed = np.arange(3000) % 2 == 0
+
+    for slot in range(20):
+        query = vectors[slot] + random.normal(size=100).astype(np.float32)
+        found = index.shortlist(query, allowed, 50)
+        assert 50 <= len(found) <= 100
+        assert allowed[found].all()
+        assert (slot in found) == allowed[slot]
+        assert np.allclose(index.similarities_of_few(query, found), vectors[found] @ query, atol=1e-3)
+
+
+def test_overlaps_tell_having_the_query_from_being_in_it():
+    tokens = np.random.default_rng(0).normal(size=(12, 380)).astype(np.float32)
+    more, part, other = packed(tokens[:8]), packed(tokens[:1]), packed(tokens[8:])
+
+    of_query, _, of_item = overlaps(tokens[:4], [more, part, other])
+
+    assert np.allclose(of_query, [1, 0.25, 0], atol=0.15)
+    assert np.allclose(of_item, [0.5, 1, 0], atol=0.15)
