@@ -81,6 +81,8 @@ def _entry(item: Knowledge) -> Entry[str]:
         "skill": item.skill_id,
         "capability": item.capability and folded(item.capability),
         "state": item.state,
+        "kind": item.kind,
+        "scope": item.scope,
     }
     return Entry(
         id=item.id,

@@ -8,7 +8,7 @@ from app.errors import InvalidInput
 from app.knowledge.indexing import KNOWLEDGE, PASSAGES, folded, having, visible_to, with_context
 from app.knowledge.relevance import TEXT_CHARACTERS, Query, closest, fits
 from app.store.view import Selection
-from projections.knowledge import Knowledge, KnowledgeState
+from projections.knowledge import Knowledge, KnowledgeKind, KnowledgeScope, KnowledgeState
 
 DEFAULT_MATCHES = 10
 
@@ -36,6 +36,8 @@ async def search_knowledge(
     capability: str | None = None,
     project: str | None = None,
     states: Sequence[KnowledgeState] | None = None,
+    kind: KnowledgeKind | None = None,
+    scope: KnowledgeScope | None = None,
     context: Mapping[str, str] | None = None,
     first: int = DEFAULT_MATCHES,
 ) -> list[Match]:
@@ -46,7 +48,8 @@ async def search_knowledge(
     query = Query(text, await caller.indexes.model.embed_query(text, PASSAGES))
 
     allowed = visible_to(items, caller.audience) & with_context(items, context or {})
-    for name, value in (("skill", skill_id), ("capability", capability and folded(capability)), ("project", project)):
+    wanted = {"skill": skill_id, "project": project, "kind": kind, "scope": scope}
+    for name, value in (*wanted.items(), ("capability", capability and folded(capability))):
         if value is not None:
             allowed &= having(items, name, value)
     if states:

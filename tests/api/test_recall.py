@@ -32,7 +32,9 @@ def model():
 def node(server, tmp_path_factory):
     """A second server on the same database, whose model never finishes downloading."""
     with socket.create_server(("127.0.0.1", 0)) as silent_hub:
-        second = Server(tmp_path_factory.mktemp("node") / "data", mongo_url=server.mongo_url, embedding_model="slow/one")
+        second = Server(
+            tmp_path_factory.mktemp("node") / "data", mongo_url=server.mongo_url, embedding_model="slow/one"
+        )
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent_hub.getsockname()[1]}")
             patch.setenv("HF_HUB_ETAG_TIMEOUT", "600")
@@ -151,7 +153,7 @@ def test_confirmed_comes_first_and_policy_withholds_the_rest(ws):
     assert recalled(ws.agent, "run the database migration") == [weaker, MIGRATE]
 
     policy = {"offer_unverified": False, "agents": {"bold": {"offer_unverified": True}}}
-    ws.admin("mutation($policy: JSON!) { setPolicy(policy: $policy) { __typename } }", policy=policy)
+    ws.admin("mutation($policy: JSON!) { setPolicy(policy: $policy) }", policy=policy)
     assert recalled(ws.agent, "run the database migration") == at_start(ws.agent) == [weaker]
     assert at_start(ws.member("AGENT", "bold")) == [weaker, MIGRATE]
 

@@ -11,7 +11,7 @@ from app.api.graphql.types.common import about, described
 from app.api.graphql.types.knowledge import Hint, Knowledge
 from app.knowledge import recall, search
 from app.requests import Context, Input, Name
-from projections.knowledge import KnowledgeState
+from projections.knowledge import KnowledgeKind, KnowledgeScope, KnowledgeState
 
 
 class _Arguments(Input):
@@ -85,6 +85,8 @@ class RecallQueries:
         capability: str | None = None,
         project: str | None = None,
         states: list[KnowledgeState] | None = None,
+        kind: KnowledgeKind | None = None,
+        scope: KnowledgeScope | None = None,
         context: JSON | None = None,
         first: int | None = None,
     ) -> list[KnowledgeMatch]:
@@ -97,6 +99,8 @@ class RecallQueries:
             capability=given.capability,
             project=given.project,
             states=states,
+            kind=kind,
+            scope=scope,
             context=given.context,
             first=search.DEFAULT_MATCHES if first is None else page_size(first, caller.limits),
         )
