@@ -141,9 +141,9 @@ def _without_opposites(ours: frozenset[str], theirs: frozenset[str]) -> tuple[se
 def _opposites_of(term: str) -> frozenset[str]:
     found = {word for one, other in _OPPOSITES for word in (other if term in one else one if term in other else ())}
     for prefix in _NEGATIVE_PREFIXES:
-        if len(term) > 3 and prefix + term not in _NOT_NEGATIVES:
+        if len(term) >= 3 and prefix + term not in _NOT_NEGATIVES:
             found.add(prefix + term)
-        if term.startswith(prefix) and len(term) > len(prefix) + 3 and term not in _NOT_NEGATIVES:
+        if term.startswith(prefix) and len(term) >= len(prefix) + 3 and term not in _NOT_NEGATIVES:
             found.add(term.removeprefix(prefix))
     return frozenset(found)
 
