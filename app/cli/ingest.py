@@ -52,6 +52,6 @@ def ingest(
     else:
         added = f"{counted(counts.executions, 'execution')} with {counted(counts.steps, 'step')} added"
         say(f"{added}, {counts.duplicates:,} already there, {counts.skipped:,} skipped.")
-        if not (has_runs or skill):
+        if counts.unused and not (has_runs or counts.waiting):
             say("No skill of the library was used. With --skill, each whole conversation is a run of that skill.")
-    raise typer.Exit(bool(counts.skipped) and not has_runs)
+    raise typer.Exit(bool(counts.skipped) and not (has_runs or counts.unused))

@@ -94,6 +94,11 @@ def _await_end(file: Path, limits: Limits, start: Position, over_at: datetime, p
         time.sleep(_POLL_SECONDS)
 
 
+def _still_since(file: Path, timestamp: float) -> bool:
+    """A pipe that has ended brings no more."""
+    return not file.is_file() or file.stat().st_mtime <= timestamp
+
+
 def _began_by(turn: Turn, moment: datetime) -> bool:
     return turn.started_at is None or turn.started_at <= moment.astimezone(UTC)
 
@@ -119,8 +124,12 @@ class _Job:
         for conversation in self._conversations(file, start):
             if self.skill:
                 self._as_one_run(file, conversation, self.skill)
-            elif not self._by_use(file, conversation) and conversation.format == chat.NAME:
+            elif self._by_use(file, conversation):
+                continue
+            elif conversation.format == chat.NAME:
                 unnamed += 1
+            else:
+                self.outbox.counts.unused += 1
         if unnamed:
             self.outbox.skip(str(file), f"{unnamed:,} of its conversations load no skill. Name one with --skill.")
             self.outbox.counts.skipped += unnamed - 1
@@ -140,7 +149,7 @@ class _Job:
         is_waiting = False
         for turn in conversation.turns:
             if isinstance(turn, BadLine):
-                if turn.is_unfinished:
+                if turn.is_unfinished and not (self.over_at and _still_since(file, self.over_at.timestamp())):
                     is_waiting = True
                 else:
                     self.outbox.skip(f"{file}:{turn.line}", turn.reason)
@@ -159,7 +168,7 @@ class _Job:
     def _is_over(self, turn: Turn, file: Path) -> bool:
         if turn.is_over or (self.over_at and _began_by(turn, self.over_at)):
             return True
-        return turn.ends_in_reply() and (not file.is_file() or time.time() - file.stat().st_mtime > _QUIET_SECONDS)
+        return turn.ends_in_reply() and _still_since(file, time.time() - _QUIET_SECONDS)
 
     def _by_use(self, file: Path, conversation: Conversation) -> bool:
         has_runs = False

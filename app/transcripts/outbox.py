@@ -24,6 +24,8 @@ class Counts:
     skipped: int = 0
     # Turns and last lines that are not finished yet.
     waiting: int = 0
+    # Sessions and trajectories that were read, and used no skill of the library.
+    unused: int = 0
 
 
 class Outbox:

@@ -95,7 +95,7 @@ class Run:
             "finishedAt": times[1].isoformat() if times else None,
             "durationMs": (times[1] - times[0]) // timedelta(milliseconds=1) if times else None,
             "steps": self.steps,
-            "usage": self.usage,
+            "usage": {name: round(value, 10) for name, value in self.usage.items()},
         }
 
 

@@ -1,7 +1,6 @@
 """Reads the fields of a record, any of which may be absent or of another type than expected."""
 
 import json
-import math
 import re
 from datetime import UTC, datetime
 from typing import Any
@@ -15,6 +14,7 @@ Data = dict[str, Any]
 
 # For formats with no flag for a failed call.
 _ERROR = re.compile(r"\s*((\w*Error|\w*Exception|ERROR|error|fatal)\s*:|Error\b|Traceback \(most recent)")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]-?[0-9]+)?")
 _KEPT_CHARACTERS = 100_000
 
 
@@ -31,12 +31,15 @@ def string(value: Any) -> str | None:
 
 
 def amount(value: Any) -> float | None:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value)
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return value if is_number and 0 <= value < 2**53 and math.isfinite(value) else None
+    return value if is_number and 0 <= value < 2**53 else None
 
 
 def count(value: Any) -> int | None:
-    return None if amount(value) is None else int(value)
+    number = amount(value)
+    return None if number is None else int(number)
 
 
 def moment(value: Any) -> datetime | None:

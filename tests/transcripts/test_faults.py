@@ -2,6 +2,7 @@ import json
 import random
 import tracemalloc
 from collections import deque
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -54,11 +55,7 @@ def test_a_line_of_15_mb_is_read_and_its_ends_are_kept(ws, tmp_path):
 @both
 def test_bad_lines_are_named_and_unknown_records_passed_over(ws, tmp_path, turn):
     lines = turn(None, "Go").content().splitlines()
-    bad = [
-        b"{broken",
-        b"42",
-        b'{"type": "user", "message": 7, "payload": 7}'.replace(b"user", b"response_item", turn is codex),
-    ]
+    bad = [b"{broken", b"42", b'{"type": "response_item", "payload": 7}' if turn is codex else b'{"type": "user"}']
     unknown = b'{"type": "from-the-future", "payload": {"type": "new"}}'
     file = tmp_path / "s.jsonl"
     file.write_bytes(b"\n".join([b"\xff\x00", *lines[:-2], *bad, unknown, *lines[-2:]]))
@@ -137,3 +134,14 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     tracemalloc.stop()
 
     assert peak < file.stat().st_size / 10
+
+
+def test_a_crashed_session_is_recorded_once_it_is_said_to_be_finished(ws, tmp_path):
+    file = tmp_path / "s.jsonl"
+    file.write_bytes(Claude().user("Hi").reply().content() + b"{broken\n")
+    assert ws.cli_json("ingest", file) == {"executions": 0, "steps": 0, "duplicates": 0, "skipped": 1}
+
+    session = Claude(start=datetime.now(UTC) - timedelta(hours=1))
+    file.write_bytes(session.user("Go").skill("deploy").call("Bash").reply().content()[:-25])
+
+    assert ws.cli_json("ingest", file, "--finished") == {"executions": 1, "steps": 1, "duplicates": 0, "skipped": 1}

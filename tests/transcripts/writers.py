@@ -19,7 +19,7 @@ def deliver(ws, *paths, **options):
     skipped = []
     client = Client(ws.server.url, ws.agent.token)
     counts = ingest(client, paths, on_skip=lambda place, reason: skipped.append(f"{place} {reason}"), **options)
-    found = {name: value for name, value in vars(counts).items() if value}
+    found = {name: value for name, value in vars(counts).items() if value and name != "unused"}
     return found | ({"skipped": skipped} if skipped else {})
 
 
