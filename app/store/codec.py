@@ -91,6 +91,15 @@ def event_row(event: Event, previous_hash: str) -> Row:
 
 
 def read_event(row: Row) -> Event:
+    try:
+        return _event_of(row)
+    except (KeyError, TypeError, ValueError) as error:
+        raise Unavailable(
+            f"Event {row.get('position')} is damaged. Run `living-skills admin verify`, and restore from a backup."
+        ) from error
+
+
+def _event_of(row: Row) -> Event:
     kind = FACTS.get(row["type"])
     if kind is None or row["schema_version"] > kind.schema_version:
         raise Unavailable(
