@@ -19,7 +19,7 @@ Collection = AsyncIOMotorCollection[Row]
 DatabaseError = PyMongoError
 
 APP_NAME = "living-skills"
-EVENTS, HEADS, BLOBS, EMBEDDINGS = "events", "heads", "blobs", "embeddings"
+EVENTS, HEADS, BLOBS, EMBEDDINGS, LEASES = "events", "heads", "blobs", "embeddings", "leases"
 
 _EVENT_INDEXES = (
     ("position",),
@@ -109,7 +109,7 @@ class Mongo:
 
     async def create_indexes(self) -> None:
         layout = {name: kind.indexes for name, kind in DOCUMENTS.items()}
-        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), BLOBS: (("subject",),), EMBEDDINGS: ()}
+        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), LEASES: (), BLOBS: (("subject",),), EMBEDDINGS: ()}
         # Every collection gets an index, which also creates it: a sharded transaction could not.
         await asyncio.gather(
             *(

@@ -2,8 +2,11 @@
 
 import asyncio
 import contextlib
+import copy
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
+from functools import partial
 
 from app.store.audit import Audit, AuditReport
 from app.store.blobs import Blobs
@@ -11,10 +14,12 @@ from app.store.chain import ManifestReader
 from app.store.embeddings import Embeddings
 from app.store.feed import Feed
 from app.store.head import HeadLock
+from app.store.leases import Lease, Leases
 from app.store.log import EVERYONE, Audience, Log
 from app.store.mongo import EVENTS, HEADS, DatabaseError, Mongo
 from app.store.view import View
 from app.store.writer import Command, Writer
+from projections.events import Event
 
 log = logging.getLogger(__name__)
 
@@ -22,18 +27,29 @@ log = logging.getLogger(__name__)
 class Workspace:
     """All that the areas get: nothing reached from here can touch another workspace."""
 
-    def __init__(self, mongo: Mongo, name: str) -> None:
+    def __init__(self, mongo: Mongo, name: str, on_commit: Callable[[str, set[str]], None]) -> None:
         self.name = name
+        self._on_commit = on_commit
+        self._lease: Lease | None = None
+        self.leases = Leases(mongo, name)
         self._mongo = mongo
         self._lock = HeadLock(mongo, name)
         self.log = Log(mongo, name)
         self.blobs = Blobs(mongo, name)
         self.embeddings = Embeddings(mongo, name)
         self.feed = Feed(self.log, self._lock)
-        self.writer = Writer(mongo, name, self._lock, self.feed.extend)
+        self.writer = Writer(mongo, name, self._lock, self._committed)
 
     async def commit(self, command: Command) -> str:
+        if self._lease:
+            command = replace(command, fence=partial(self.leases.check, self._lease))
         return await self.writer.commit(command)
+
+    def fenced(self, lease: Lease) -> "Workspace":
+        """This workspace, for a job: it commits only while the lease is held."""
+        twin = copy.copy(self)
+        twin._lease = lease
+        return twin
 
     async def position(self) -> int:
         return (await self._lock.read()).position
@@ -44,11 +60,17 @@ class Workspace:
     async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
         return await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
 
+    def _committed(self, events: list[tuple[Event, int]]) -> None:
+        self.feed.extend(events)
+        self._on_commit(self.name, {event.fact.type for event, _ in events})
+
 
 class Store:
     def __init__(self, mongo: Mongo) -> None:
         self._mongo = mongo
         self._workspaces: dict[str, Workspace] = {}
+        # Told the workspace and the types of event of each of this process's commits.
+        self.on_commit: Callable[[str, set[str]], None] = lambda *_: None
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -68,7 +90,7 @@ class Store:
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
-            self._workspaces[name] = Workspace(self._mongo, name)
+            self._workspaces[name] = Workspace(self._mongo, name, lambda *commit: self.on_commit(*commit))
         return self._workspaces[name]
 
     async def existing_workspace(self, name: str) -> Workspace | None:
@@ -79,6 +101,10 @@ class Store:
 
     async def workspace_names(self) -> list[str]:
         return sorted(await self._mongo[EVENTS].distinct("workspace"))
+
+    async def positions(self) -> dict[str, int]:
+        heads = self._mongo[HEADS].find({"position": {"$exists": True}}, {"workspace": True, "position": True})
+        return {head["workspace"]: head["position"] async for head in heads}
 
     async def without_head(self) -> list[str]:
         """Workspaces whose projections were dropped, or never restored beside the log."""

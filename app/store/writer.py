@@ -50,6 +50,8 @@ class Command:
     fingerprint: str = ""
     # Documents that `decide` will probably read. They are fetched once for the whole group.
     reads: Sequence[Key] = ()
+    # Raises, inside the transaction, if the command may no longer commit.
+    fence: Callable[[Session], Awaitable[None]] | None = None
 
     @property
     def receipt_id(self) -> str | None:
@@ -146,6 +148,8 @@ class Writer:
         await overlay.prefetch([*receipts, *(key for command in commands for key in command.reads)])
         for command in commands:
             try:
+                if command.fence:
+                    await command.fence(session)
                 group.outcomes.append(await self._decide(group, command, now))
             except DatabaseError:
                 raise
