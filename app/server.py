@@ -64,9 +64,10 @@ async def _serve(
         credentials = await _credentials(service, _url_of(listener))
         credentials.write(settings.data_dir)
         server = _Server(service, partial(ready, credentials))
-        housekeeping = asyncio.create_task(service.keep_house())
+        background = asyncio.create_task(service.work_in_background())
         await server.serve([listener])
-        housekeeping.cancel()
+        background.cancel()
+        await asyncio.wait([background])
         await server.ready_finished()
 
 

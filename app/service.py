@@ -1,18 +1,20 @@
 """Wires the store, the settings and the areas together. Interfaces start here."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 
 from app.access.caller import Caller
 from app.access.tokens import authenticate
-from app.executions.abandonment import abandon_silent_runs
+from app.evaluations import duties as evaluations
+from app.evolution import duties as evolution
+from app.executions.abandonment import abandonment
+from app.jobs import Scheduler
 from app.knowledge.indexing import KNOWLEDGE
 from app.search.indexes import Indexes
 from app.settings import Settings
+from app.signals import duties as signals
 from app.skills.contents import files_of
 from app.skills.indexing import SKILLS
 from app.store.audit import AuditReport
@@ -43,7 +45,7 @@ class Service:
             workspace=workspace,
             actor=Actor(name=token.name, role=token.role, token=token.id),
             projects=token.projects,
-            limits=self.settings,
+            settings=self.settings,
             indexes=self.indexes,
             source=source,
         )
@@ -53,7 +55,7 @@ class Service:
         return Caller(
             workspace=self.store.workspace(workspace),
             actor=Actor(name="system", role=Role.ADMIN),
-            limits=self.settings,
+            settings=self.settings,
             indexes=self.indexes,
             source="system",
         )
@@ -71,13 +73,7 @@ class Service:
             for problem in (await self.audit(self.system(name), repair=True)).problems:
                 log.error("%s", problem)
 
-    async def keep_house(self) -> None:
+    async def work_in_background(self) -> None:
         """Runs for as long as the server does."""
-        silence = timedelta(seconds=self.settings.abandon_after_seconds)
-        while True:
-            await asyncio.sleep(min(60, silence.total_seconds() / 2))
-            try:
-                for name in await self.store.workspace_names():
-                    await abandon_silent_runs(self.system(name), silence)
-            except Exception as error:
-                log.warning("Could not close silent runs, and will try again: %r", error)
+        duties = [abandonment(self.settings), *signals.DUTIES, *evaluations.DUTIES, *evolution.DUTIES]
+        await Scheduler(self.store, self.system, duties, self.settings.lease_seconds).run()

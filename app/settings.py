@@ -8,10 +8,12 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import NoDecode
 
 from app.errors import InvalidInput
-from app.limits import ENV_PREFIX, Limits
+from app.limits import ENV_PREFIX
+from app.model_settings import ModelSettings
+from app.runner_settings import RunnerSettings
 
 
-class Settings(Limits):
+class Settings(ModelSettings, RunnerSettings):
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("living-skills", False))
 
     # The server.
@@ -22,6 +24,8 @@ class Settings(Limits):
     mongod: Path | None = None
     # A run that has reported nothing for this long is closed as abandoned.
     abandon_after_seconds: float = Field(default=6 * 3600, gt=0, le=10**9)
+    # Background work that a dead node held is taken over after this long.
+    lease_seconds: float = Field(default=15, gt=0, le=3600)
     # A name on the Hugging Face hub, a folder, or "none".
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     # Web pages on other origins that may call the API, separated by commas.

@@ -3,13 +3,39 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from projections import access, executions, graph, knowledge, metrics, policy, proposals, receipts, skills
+from projections import (
+    access,
+    evaluations,
+    executions,
+    graph,
+    knowledge,
+    metrics,
+    policy,
+    proposals,
+    receipts,
+    signals,
+    skills,
+    spending,
+)
 from projections.documents import Change, D, Document
 from projections.events import Event, Fact
 
 T = TypeVar("T")
 
-_MODULES = (access, policy, skills, executions, knowledge, proposals, metrics, graph, receipts)
+_MODULES = (
+    access,
+    policy,
+    skills,
+    executions,
+    knowledge,
+    proposals,
+    evaluations,
+    metrics,
+    signals,
+    spending,
+    graph,
+    receipts,
+)
 
 
 def _defined(base: type[T], marker: str) -> dict[str, type[T]]:

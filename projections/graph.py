@@ -7,7 +7,7 @@ from typing import Any
 
 from projections.documents import Change, Document, compound_id, create, ensure, record
 from projections.events import Event
-from projections.executions import ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered
+from projections.executions import ExecutionDescribed, ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered
 from projections.knowledge import (
     KnowledgeFact,
     KnowledgeJudged,
@@ -142,6 +142,8 @@ def _links(event: Event) -> Iterator[Link]:
                 yield subject, Relation.PART_OF, fact.cause()
             if fact.capability:
                 yield subject, Relation.EXERCISED, _capability(fact.skill, fact.capability)
+        case ExecutionDescribed(parent=str(parent)):
+            yield subject, Relation.PART_OF, NodeKind.EXECUTION.key(parent)
         case HintOffered():
             yield subject, Relation.WAS_OFFERED, NodeKind.KNOWLEDGE.key(fact.knowledge)
         case ExecutionFinished():

@@ -8,6 +8,7 @@ from app.errors import Forbidden, InvalidInput, NotFound
 from app.limits import Limits
 from app.requests import Request
 from app.search.indexes import Indexes
+from app.settings import Settings
 from app.store.log import Audience
 from app.store.overlay import Overlay
 from app.store.store import Workspace
@@ -24,10 +25,14 @@ class Caller:
     actor: Actor
     # None is every project.
     projects: tuple[str, ...] | None = None
-    limits: Limits
+    settings: Settings
     indexes: Indexes
     # The interface, as the log records it.
     source: str
+
+    @property
+    def limits(self) -> Limits:
+        return self.settings
 
     @property
     def is_person(self) -> bool:

@@ -9,10 +9,12 @@ import typer
 
 from app.cli import (
     admin,
+    blame,
     checking,
     connecting,
     delivery,
     diffing,
+    evaluations,
     executions,
     importing,
     ingest,
@@ -20,10 +22,12 @@ from app.cli import (
     knowledge,
     lifecycle,
     mcp,
+    merging,
     policy,
     proposals,
     search,
     serve,
+    signals,
     skills,
     timeline,
     tokens,
@@ -53,7 +57,20 @@ def _root(
 
 
 skill = group("Import, read and change skills.")
-for module in (importing, skills, search, diffing, checking, delivery, proposals, lifecycle):
+for module in (
+    importing,
+    skills,
+    search,
+    signals,
+    diffing,
+    blame,
+    checking,
+    evaluations,
+    delivery,
+    proposals,
+    merging,
+    lifecycle,
+):
     skill.add_typer(module.commands)
 skill.add_typer(executions.skill_commands)
 skill.add_typer(policy.skill_commands)
@@ -67,6 +84,7 @@ cli.add_typer(timeline.commands)
 cli.add_typer(skill, name="skill")
 cli.add_typer(executions.commands, name="execution")
 cli.add_typer(knowledge.commands, name="knowledge")
+cli.add_typer(proposals.proposal_commands, name="proposal")
 cli.add_typer(policy.commands, name="policy")
 cli.add_typer(tokens.commands, name="token")
 cli.add_typer(admin.commands, name="admin")

@@ -9,6 +9,7 @@ from app.cli.output import print_json, print_table, say
 from projections.proposals import ProposalState
 
 commands = typer.Typer()
+proposal_commands = typer.Typer(help="List, read and approve proposals.", no_args_is_help=True)
 
 ProposalId = Annotated[str, typer.Argument(metavar="PROPOSAL", help="The id that `skill proposals` shows.")]
 

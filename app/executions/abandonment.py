@@ -7,7 +7,9 @@ from functools import partial
 from app.access.caller import Caller
 from app.executions.recording import Recording
 from app.executions.requests import Closing
+from app.jobs import Duty, Job
 from app.requests import Request
+from app.settings import Settings
 from app.store.conditions import Between
 from app.store.overlay import Overlay
 from app.store.view import Selection
@@ -17,10 +19,18 @@ from projections.executions import Execution, ExecutionResult
 _AT_ONCE = 500
 
 
-async def abandon_silent_runs(caller: Caller, silence: timedelta) -> None:
-    """Any number of nodes may do this at once: each run is looked at again inside the transaction."""
-    cut_off = datetime.now(UTC) - silence
-    silent = Selection(Execution, {"result": [None], "active_at": Between(high=cut_off)})
+def abandonment(settings: Settings) -> Duty:
+    return Duty(
+        name="abandon", pending=_pending, work=_abandon, every_seconds=min(60, settings.abandon_after_seconds / 2)
+    )
+
+
+async def _pending(caller: Caller) -> list[str]:
+    return ["silent"] if await caller.view.find(_silent_since(_cut_off(caller)), 1) else []
+
+
+async def _abandon(job: Job) -> None:
+    caller, cut_off = job.caller, _cut_off(job.caller)
 
     async def decide(id: str, state: Overlay) -> Decision:
         run = await caller.need(state, Execution, id)
@@ -30,5 +40,13 @@ async def abandon_silent_runs(caller: Caller, silence: timedelta) -> None:
         await recording.finish(Closing(result=ExecutionResult.ABANDONED), is_live=False)
         return recording.decision()
 
-    runs = await caller.view.find(silent, _AT_ONCE)
+    runs = await caller.view.find(_silent_since(cut_off), _AT_ONCE)
     await asyncio.gather(*(caller.commit(Request(), partial(decide, run.id)) for run in runs))
+
+
+def _cut_off(caller: Caller) -> datetime:
+    return datetime.now(UTC) - timedelta(seconds=caller.settings.abandon_after_seconds)
+
+
+def _silent_since(cut_off: datetime) -> Selection[Execution]:
+    return Selection(Execution, {"result": [None], "active_at": Between(high=cut_off)})

@@ -18,12 +18,15 @@ ROLES = ["reader", "agent", "operator", "admin"]
 LEAST_ROLE = {
     "reader": """status viewer skill skills execution executions knowledge proposal proposals provenance events timeline
         policy preflight searchSkills validateSkill validatePackage contractSchema skillDiff proposalDiff
-        compareExecutions""",
+        compareExecutions knowledgeItems knowledgeFacets knowledgeLinks staleKnowledge recall searchKnowledge""",
     "agent": """startExecution recordSteps finishExecution recordExecution recordExecutions assessExecution lookUp
-        remember propose""",
+        remember rememberMany propose""",
     "operator": """importSkills rollbackSkill archiveSkill restoreSkill approvePermissions withdrawApproval
-        confirmKnowledge invalidateKnowledge applyProposal rejectProposal""",
-    "admin": "tokens verify createToken revokeToken createWorkspace rebuild setPolicy erase",
+        confirmKnowledge invalidateKnowledge applyProposal rejectProposal deriveToken challengeKnowledge
+        disproveKnowledge deprecateKnowledge correctKnowledge supersedeKnowledge promoteKnowledge judgeKnowledge
+        dismissKnowledgeLink""",
+    "admin": """tokens verify createToken revokeToken createWorkspace rebuild setPolicy erase invitations
+        createInvitation revokeInvitation""",
 }
 NEEDS = {field: role for role, fields in LEAST_ROLE.items() for field in fields.split()}
 PUBLIC_ROUTES = {"/", "/healthz"}

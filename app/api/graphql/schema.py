@@ -11,13 +11,16 @@ from app.api.graphql.gate import Gate
 from app.api.graphql.roots import (
     administration,
     discovery,
+    evaluations,
     executions,
     inspection,
     knowledge,
     policy,
     proposals,
     recall,
+    signals,
     skills,
+    spending,
     timeline,
 )
 from app.api.graphql.scalars import SCALARS
@@ -33,6 +36,9 @@ _QUERIES = (
     administration.AdministrationQueries,
     policy.PolicyQueries,
     timeline.TimelineQueries,
+    spending.SpendingQueries,
+    signals.SignalQueries,
+    evaluations.EvaluationQueries,
     proposals.ProposalQueries,
     recall.RecallQueries,
     knowledge.KnowledgeQueries,
@@ -44,6 +50,7 @@ _QUERIES = (
 _MUTATIONS = (
     administration.AdministrationMutations,
     policy.PolicyMutations,
+    evaluations.EvaluationMutations,
     proposals.ProposalMutations,
     knowledge.KnowledgeMutations,
     executions.ExecutionMutations,

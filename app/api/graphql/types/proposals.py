@@ -8,6 +8,8 @@ from app.api.graphql import types
 from app.api.graphql.paging import Connection, page_of_linked
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import Actor, about, described
+from app.api.graphql.types.evaluations import ProposalEvaluations
+from app.api.graphql.types.signals import ProposalSignals
 from app.timeline.provenance import links
 from projections import proposals as stored
 from projections.executions import Execution
@@ -19,7 +21,7 @@ from projections.skills import Skill, SkillVersion
 
 
 @strawberry.type(description="What should change in a skill, and on what evidence. A person decides.")
-class Proposal(Shown[stored.Proposal]):
+class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
     id: strawberry.ID
     kind: ProposalKind
     state: ProposalState

@@ -11,9 +11,12 @@ from app.api.graphql.context import parsed
 from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.reading import Shown
 from app.api.graphql.scalars import Long
+from app.api.graphql.types.blame import VersionBlame
 from app.api.graphql.types.common import Actor, about, described
+from app.api.graphql.types.evaluations import SkillEvaluations, VersionEvaluations
 from app.api.graphql.types.executions import ExecutionFilter
 from app.api.graphql.types.knowledge import KnowledgeFilter
+from app.api.graphql.types.signals import SkillSignals
 from app.api.graphql.types.timeline import EventPage, event_page
 from app.evolution import metrics as measured
 from app.evolution.proposals import proposals
@@ -59,7 +62,7 @@ class PackageFile(Shown[ManifestEntry]):
 
 
 @strawberry.type(description="A published package. It never changes.")
-class SkillVersion(Shown[stored.SkillVersion]):
+class SkillVersion(Shown[stored.SkillVersion], VersionBlame, VersionEvaluations):
     id: strawberry.ID = about("`<skill id>@<version>`.")
     version: str
     digest: str = about("Covers every file's path, bytes and executable bit.")
@@ -113,7 +116,7 @@ class Metrics(Shown[measured.Metrics]):
 
 
 @strawberry.type(description="How a job is done. It changes only by a new version.")
-class Skill(Shown[stored.Skill]):
+class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
     id: strawberry.ID
     name: str
     description: str

@@ -216,7 +216,10 @@ async def _shown(caller: Caller, hints: Sequence[Hint], context: dict[str, str] 
 
 def _worded(hints: Sequence[ShownHint]) -> str:
     return hint_text.render(
-        [vars(hint) | {"state": hint.state.upper(), "knowledge": {"id": hint.knowledge_id}} for hint in hints]
+        [
+            vars(hint) | {"state": hint.state.upper(), "knowledge": {"id": hint.knowledge_id, "context": hint.context}}
+            for hint in hints
+        ]
     )
 
 

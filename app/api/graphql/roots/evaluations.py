@@ -1,0 +1,13 @@
+"""Evaluations."""
+
+import strawberry
+
+
+@strawberry.type
+class EvaluationQueries:
+    pass
+
+
+@strawberry.type
+class EvaluationMutations:
+    pass

@@ -1,0 +1,8 @@
+"""Signals."""
+
+import strawberry
+
+
+@strawberry.type
+class SignalQueries:
+    pass

@@ -1,0 +1,8 @@
+"""Spending."""
+
+import strawberry
+
+
+@strawberry.type
+class SpendingQueries:
+    pass

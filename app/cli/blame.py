@@ -1,0 +1,5 @@
+"""blame"""
+
+import typer
+
+commands = typer.Typer()

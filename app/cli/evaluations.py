@@ -1,0 +1,5 @@
+"""evaluations"""
+
+import typer
+
+commands = typer.Typer()

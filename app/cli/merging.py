@@ -1,0 +1,5 @@
+"""merging"""
+
+import typer
+
+commands = typer.Typer()

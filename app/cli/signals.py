@@ -1,0 +1,5 @@
+"""signals"""
+
+import typer
+
+commands = typer.Typer()

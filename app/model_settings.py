@@ -1,0 +1,7 @@
+"""Settings for models."""
+
+from app.limits import Limits
+
+
+class ModelSettings(Limits):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for runners."""
+
+from app.limits import Limits
+
+
+class RunnerSettings(Limits):
+    pass
