@@ -19,6 +19,7 @@ DEFAULT_COUNT = 5
 DEFAULT_TOKEN_BUDGET = 1000
 
 _CONTEXT_CHARACTERS = 200
+_QUESTION_PATIENCE_SECONDS = 10
 
 
 async def recall(
@@ -39,9 +40,10 @@ async def recall_items(
     task = situation.task.strip()[:TEXT_CHARACTERS]
     index = caller.indexes.of(KNOWLEDGE, caller.workspace)
     # A run is not held up while a large index loads. Its skill's own knowledge is read ahead of the rest.
-    at_least = Selection(Knowledge, {"skill_id": situation.skill_id}) if is_start else None
+    at_least = Selection(Knowledge, {"skill_id": situation.skill_id})
+    ready = index.ready(at_least) if is_start else index.ready(at_least, _QUESTION_PATIENCE_SECONDS)
     meaning, items, policy = await asyncio.gather(
-        model.embed_query(task, PASSAGES), index.ready(at_least), policy_in(caller.view)
+        model.embed_query(task, PASSAGES), ready, policy_in(caller.view)
     )
     # The model may have loaded meanwhile.
     query = Query(task, meaning or await model.embed_query(task, PASSAGES))

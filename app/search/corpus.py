@@ -36,9 +36,9 @@ class Entry(Generic[T]):
 class Corpus(Generic[T]):
     """A slot is reused once its item is removed, so do not hold one across an `await`."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_compact: bool = False) -> None:
         self.keywords: defaultdict[str, KeywordIndex] = defaultdict(KeywordIndex)
-        self.vectors: defaultdict[str, VectorIndex] = defaultdict(VectorIndex)
+        self.vectors: defaultdict[str, VectorIndex] = defaultdict(lambda: VectorIndex(is_compact))
         # Field → slot → the signs of its token vectors, if the source keeps them.
         self.tokens: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
         self.slots: dict[str, int] = {}

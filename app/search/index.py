@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -26,7 +27,7 @@ _IDLE_SECONDS = 2
 # How long a search waits for embeddings that are almost there.
 _PATIENCE_SECONDS = 2
 _PATIENCE_STEP_SECONDS = 0.002
-_LOAD_PATIENCE_SECONDS = 0.3
+_LOAD_PATIENCE_SECONDS = 0.5
 _UNKNOWN = "unknown"
 # Requests get a turn after this many entries.
 _ENTRIES_AT_ONCE = 10
@@ -40,7 +41,7 @@ class Index(Generic[T]):
     """
 
     def __init__(self, source: Source[T], workspace: Workspace, model: Model) -> None:
-        self.corpus: Corpus[T] = Corpus()
+        self.corpus: Corpus[T] = Corpus(is_compact=source.keeps_tokens)
         self._source = source
         self._workspace = workspace
         self._model = model
@@ -49,6 +50,9 @@ class Index(Generic[T]):
         self._position: int | None = None
         self._edition: str | None = _UNKNOWN
         self._is_whole = False
+        self._load_began = time.monotonic()
+        # The selections that were read ahead of the load under way.
+        self._read_ahead: set[str] = set()
         # Items that a load under way has not met yet. It ends by dropping them.
         self._unconfirmed: set[str] = set()
         # Held from reading documents until they are in the corpus, so that none replaces a newer one.
@@ -85,20 +89,23 @@ class Index(Generic[T]):
                 self._loading = asyncio.create_task(self._load())
             await asyncio.shield(self._loading)
 
-    async def ready(self, at_least: Selection[Any] | None = None) -> Corpus[T]:
+    async def ready(self, at_least: Selection[Any] | None = None, patience: float = _LOAD_PATIENCE_SECONDS) -> Corpus[T]:
         """For a search: caught up, and with the first field embedded if that takes only a moment.
 
-        A search that cannot wait for a long load gets what is loaded so far, and a page of `at_least`.
+        With `at_least`, it waits only until a load is `patience` seconds old. It then gets what is loaded so far, and
+        the first page of that selection.
         """
         head = await self.catch_up()
         if at_least is None:
             await self.whole()
         elif not self._is_whole:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_LOAD_PATIENCE_SECONDS):
+                async with asyncio.timeout(self._load_began + patience - time.monotonic()):
                     await self.whole()
             if not self._is_whole:
-                await self._read_page(at_least, None)
+                if (key := repr(at_least)) not in self._read_ahead:
+                    await self._read_page(at_least, None)
+                    self._read_ahead.add(key)
                 return self.corpus
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -112,7 +119,8 @@ class Index(Generic[T]):
         """Loads everything again if the documents were rebuilt."""
         edition = await self._workspace.embeddings.edition()
         if self._edition not in (_UNKNOWN, edition):
-            self._is_whole = False
+            self._is_whole, self._load_began = False, time.monotonic()
+            self._read_ahead.clear()
         self._edition = edition
 
     async def close(self) -> None:

@@ -20,7 +20,7 @@ class Source(Generic[T]):
     entries: Callable[[View, Sequence[Any]], Awaitable[Sequence[Entry[T]]]]
     # Whether a document's text was destroyed, so that no embedding of it may stay.
     is_erased: Callable[[Any], bool] = lambda _: False
-    # Whether to keep token vectors beside each passage's own.
+    # Whether to keep token vectors beside each passage's own. Such an index is searched through a shortlist.
     keeps_tokens: bool = False
     # How many documents to read at once.
     page: int = 100

@@ -1,5 +1,7 @@
 """Cosine similarity over items that have any number of passages."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,8 +12,9 @@ _FEW = 0.2
 
 
 class VectorIndex:
-    def __init__(self) -> None:
-        self._vectors: Floats = np.zeros((0, 0), np.float32)
+    def __init__(self, is_compact: bool = False) -> None:
+        """A compact one takes half the memory, and is quick only for a few items at a time."""
+        self._vectors: NDArray[Any] = np.zeros((0, 0), np.float16 if is_compact else np.float32)
         # The signs of each row's numbers, 64 in a word. One array for each word is what NumPy compares fastest.
         self._signs: list[NDArray[np.uint64]] = []
         # For each row, its item's slot plus one. Zero is a free row.
@@ -67,7 +70,7 @@ class VectorIndex:
         signs = _signs_of(vector)
         if not self._used:
             self._signs = [np.zeros(0, np.uint64) for _ in signs]
-            self._vectors = np.zeros((0, len(vector)), np.float32)
+            self._vectors = np.zeros((0, len(vector)), self._vectors.dtype)
         if not self._free:
             self._free.append(self._used)
             self._used += 1

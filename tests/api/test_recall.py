@@ -242,14 +242,14 @@ def test_a_run_gets_its_hints_while_a_large_index_loads(empty, node, database):
         return row | {"_id": f"{empty.name}/{id}", "id": id, "workspace": empty.name, "since": number + 1} | fields
 
     oldest = [copy(0, content=MIGRATE, skill_id="deploy"), copy(1, content=TRAVEL)]
-    database.knowledge.insert_many([*oldest, *(copy(n, content=f"Note {n}.") for n in range(2, 15_000))])
+    database.knowledge.insert_many([*oldest, *(copy(n, content=f"Note {n}.") for n in range(2, 10_000))])
 
     assert at_start(agent) == [MIGRATE]
     new = agent.remember(CACHE)["id"]
     assert set(at_start(agent)) == {CACHE, MIGRATE}
     operator.judge("invalidate", new)
     assert at_start(agent) == [MIGRATE]
-    assert recalled(agent, "book flights") == [TRAVEL]
+    assert searched(agent, "book flights") == recalled(agent, "book flights") == [TRAVEL]
     database.knowledge.delete_many({"workspace": empty.name})
 
 
