@@ -89,7 +89,9 @@ class Index(Generic[T]):
                 self._loading = asyncio.create_task(self._load())
             await asyncio.shield(self._loading)
 
-    async def ready(self, at_least: Selection[Any] | None = None, patience: float = _LOAD_PATIENCE_SECONDS) -> Corpus[T]:
+    async def ready(
+        self, at_least: Selection[Any] | None = None, patience: float = _LOAD_PATIENCE_SECONDS
+    ) -> Corpus[T]:
         """For a search: caught up, and with the first field embedded if that takes only a moment.
 
         With `at_least`, it waits only until a load is `patience` seconds old. It then gets what is loaded so far, and
