@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from app.access.caller import Caller
 from app.access.policy import policy_in
+from app.errors import Conflict
 from app.executions import endings, rules
 from app.executions.recording import Recording
 from app.executions.requests import (
@@ -91,6 +92,27 @@ async def finish_execution(caller: Caller, request: FinishExecution) -> Executio
         await recording.finish(request)
         return recording.decision()
 
+    return await _change(caller, request, request.execution_id, decide)
+
+
+async def finish_or_settle(caller: Caller, request: FinishExecution) -> Execution:
+    """For MCP: a job may take several turns, while its transcript ends the run with the first."""
+    caller.require(Role.AGENT, "report runs")
+    request.check_closing(caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        run = await caller.need(state, Execution, request.execution_id)
+        if not endings.awaits_verdict(run, caller.actor):
+            rules.check_open(run, caller.actor)
+        recording = await Recording.of(caller, state, run)
+        await recording.settle(request)
+        return recording.decision()
+
+    try:
+        return await finish_execution(caller, request)
+    except Conflict:
+        if not endings.awaits_verdict(await caller.need(caller.view, Execution, request.execution_id), caller.actor):
+            raise
     return await _change(caller, request, request.execution_id, decide)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from app.errors import Conflict, Forbidden, InvalidInput
 from app.executions.requests import Closing, HintOutcome
 from app.executions.rules import about
+from app.knowledge.places import Place
 from app.packages.contract import Contract
 from projections import executions as runs
 from projections.events import Actor, Fact, Reason, Role
@@ -22,19 +23,15 @@ _ENDINGS: dict[ExecutionResult, type[runs.ExecutionFinished]] = {
 
 def reuse(run: Execution, item: Knowledge, outcome: HintOutcome) -> list[Fact]:
     """A run may also name knowledge that it came by in another way."""
+    place = Place.of(run).shared_with(Place.of(item))
+    if place is None:
+        raise InvalidInput(f"Knowledge {item.id} belongs to another project than this run. Leave it out of `hints`.")
+    both: dict[str, Any] = {"knowledge": item.id, "execution": run.id, **place._asdict()}
     facts: list[Fact] = []
     if outcome.used or any(hint.knowledge_id == item.id for hint in run.hints):
         answer = runs.HintUsed if outcome.used else runs.HintIgnored
-        remark = runs.Remark(text=outcome.note)
-        facts.append(answer(**about(run), owner=item.owner, knowledge=item.id, effect=outcome.effect, content=remark))
-    project, skill = run.project or item.project, item.skill_id or run.skill_id
-    both: dict[str, Any] = {
-        "knowledge": item.id,
-        "execution": run.id,
-        "skill": skill,
-        "project": project,
-        "owner": item.owner,
-    }
+        facts.append(answer(**both, skill=run.skill_id, effect=outcome.effect, content=runs.Remark(text=outcome.note)))
+    both["skill"] = item.skill_id or run.skill_id
     if outcome.used:
         facts.append(KnowledgeUsed(**both))
     if outcome.effect:
@@ -114,6 +111,17 @@ def assess(run: Execution, actor: Actor, verdict: ExecutionResult, reason: str) 
     if not is_person and run.judge is Judge.PERSON:
         raise Forbidden("A person has assessed this run, and only a person may assess it again.")
     return _assessed(run, verdict, Judge.PERSON if is_person else Judge.AUTOMATION, reason)
+
+
+def awaits_verdict(run: Execution, actor: Actor) -> bool:
+    """The agent's own run ended with no result, as a transcript ends one with the turn, and nobody has judged it."""
+    return run.agent == actor.name and run.result is ExecutionResult.UNKNOWN and run.judge is None
+
+
+def late_verdict(run: Execution, closing: Closing) -> list[Fact]:
+    if closing.result not in (ExecutionResult.SUCCEEDED, ExecutionResult.FAILED):
+        return []
+    return [_assessed(run, closing.result, Judge.AUTOMATION, "Its agent reported this after the run had ended.")]
 
 
 def supplement(run: Execution, usage: Usage) -> list[Fact]:

@@ -1,6 +1,7 @@
 """One command's events for one run. Each rule sees the run as the events before it have left it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.access.caller import Caller
@@ -10,6 +11,7 @@ from app.errors import InvalidInput
 from app.executions import capture, endings, rules
 from app.executions.requests import Closing, Opening
 from app.executions.steps import Chunk
+from app.packages.contract import Contract
 from app.skills.composition import contract_of
 from app.skills.preflight import approved_for, preflight
 from app.skills.queries import need_version
@@ -110,14 +112,32 @@ class Recording:
 
     async def finish(self, closing: Closing, *, is_live: bool = True) -> None:
         closing = capture.bare_closing(closing) if self._is_bare else closing
+        await self._answer_hints(closing)
+        contract = await self._contract()
+        self.add([endings.finish(self.run, closing, contract, self._now, is_live=is_live)])
+        self.add(endings.assess_by_rule(self.run, closing, contract))
+
+    async def settle(self, closing: Closing) -> None:
+        """The run's record stays. Its late verdict is an assessment."""
+        if verdict := endings.late_verdict(self.run, closing):
+            await self._answer_hints(capture.bare_closing(closing) if self._is_bare else closing)
+            self.add(verdict)
+            self.add(endings.assess_by_rule(replace(self.run, result=closing.result), closing, await self._contract()))
+
+    async def _contract(self) -> Contract:
+        return contract_of(await need_version(self._caller, self._state, self.run.skill_id, self.run.version))
+
+    async def _answer_hints(self, closing: Closing) -> None:
         items = await self._caller.need_all(self._state, Knowledge, [hint.knowledge_id for hint in closing.hints])
         if len(items) != len(closing.hints):
             raise InvalidInput("`hints` names one item twice. Report each once.")
         for item, outcome in zip(items, closing.hints, strict=True):
-            self.add(endings.reuse(self.run, item, outcome))
-        contract = contract_of(await need_version(self._caller, self._state, self.run.skill_id, self.run.version))
-        self.add([endings.finish(self.run, closing, contract, self._now, is_live=is_live)])
-        self.add(endings.assess_by_rule(self.run, closing, contract))
+            if not self._has_answered(item.id):
+                self.add(endings.reuse(self.run, item, outcome))
+
+    def _has_answered(self, knowledge_id: str) -> bool:
+        answered = (hint.knowledge_id for hint in self.run.hints if hint.used is not None)
+        return knowledge_id in (*answered, *self.run.used_knowledge)
 
     def decision(self, result: str | None = None) -> Decision:
         return Decision(self._facts, result or self.run.id)

@@ -148,6 +148,7 @@ class Finished(Answer):
     step_count: int
     missing_evidence: list[str] | None
     violations: list[str] | None
+    note: str | None
 
 
 @tool("Finish a run", writes=True)
@@ -159,11 +160,18 @@ async def skill_finish(call: Call, arguments: FinishArguments) -> Finished:
     helped or proved wrong, since that decides what later runs are offered.
     """
     caller = call.caller
-    run = await commands.finish_execution(caller, requests.FinishExecution.parse(vars(arguments)))
+    run = await commands.finish_or_settle(caller, requests.FinishExecution.parse(vars(arguments)))
     contract = contract_of(await need_version(caller, caller.view, run.skill_id, run.version))
     attached = {item.name for item in arguments.evidence}
     missing = [name for name in contract.evidence.required if name not in attached]
-    return Finished.of(run, execution_id=run.id, missing_evidence=missing or None, violations=run.violations or None)
+    late = "This run had ended with an earlier turn. Only your verdict and your hints' outcomes were added."
+    return Finished.of(
+        run,
+        execution_id=run.id,
+        missing_evidence=missing or None,
+        violations=run.violations or None,
+        note=late if run.result != arguments.result else None,
+    )
 
 
 class LookupArguments(Input):
