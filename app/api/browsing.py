@@ -39,12 +39,13 @@ async def browse(
         capability=only.capability,
         project=only.project,
         states=[only.state] if only.state else None,
+        kind=only.kind,
+        scope=only.scope,
         context=context,
         first=_RANKED,
     )
-    kept = [one for one in ranked if only.kind in (None, one.item.kind) and only.scope in (None, one.item.scope)]
-    shown = kept[start : start + first]
-    cursor = str(start + first) if start + first < len(kept) else None
+    shown = ranked[start : start + first]
+    cursor = str(start + first) if start + first < len(ranked) else None
     return Found([one.item for one in shown], {one.item.id: one.reason for one in shown}, cursor)
 
 

@@ -109,7 +109,7 @@ class Mongo:
 
     async def create_indexes(self) -> None:
         layout = {name: kind.indexes for name, kind in DOCUMENTS.items()}
-        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), LEASES: (), BLOBS: (("subject",),), EMBEDDINGS: ()}
+        layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), LEASES: (), BLOBS: (("subject",),), EMBEDDINGS: (("subject",),)}
         # Every collection gets an index, which also creates it: a sharded transaction could not.
         await asyncio.gather(
             *(
