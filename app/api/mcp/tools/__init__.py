@@ -1,6 +1,6 @@
 """Every tool. None applies a proposal, rolls back or changes the state of knowledge, whatever the token."""
 
-from app.api.mcp.tools import changing, looking_back, memory, running, skills
+from app.api.mcp.tools import changing, evaluating, looking_back, memory, running, skills
 
 TOOLS = {
     tool.definition.name: tool
@@ -18,6 +18,6 @@ TOOLS = {
         looking_back.skill_diff,
         changing.skill_validate,
         changing.skill_propose,
-        changing.skill_evaluate,
+        evaluating.skill_evaluate,
     )
 }

@@ -10,7 +10,6 @@ from app.api.mcp.tools.cutting import sliced
 from app.api.mcp.tools.tool import After, Answer, AnyCase, First, RetryKey, SkillId, Version, tool
 from app.errors import InvalidInput
 from app.evolution import proposals
-from app.evolution.checking import Subject, check
 from app.evolution.edits import Edit
 from app.packages.findings import Finding
 from app.requests import Input
@@ -105,36 +104,6 @@ async def skill_propose(call: Call, arguments: ProposeArguments) -> Proposed:
     proposal = await proposals.propose(call.caller, proposals.Propose.parse(vars(arguments)))
     advice = "A person decides on it. Until then, follow the skill as it is. skill_diff shows the change."
     return Proposed.of(proposal, proposal_id=proposal.id, next=advice)
-
-
-class EvaluateArguments(Input):
-    skill_id: str | None = None
-    version: Version = None
-    proposal_id: str | None = Field(None, description="Instead of a skill: the version that this would publish.")
-    first: First = _FINDINGS
-    after: After = None
-
-
-class Evaluated(Answer):
-    skill_id: str
-    version: str
-    proposal_id: str | None
-    state: str = Field(description="`no_cases` or `no_runner`. Neither is a pass.")
-    summary: str
-    cases_run: int
-    valid: bool
-    findings: list[ShownFinding]
-    next_cursor: str | None
-
-
-@tool("Evaluate a skill or a proposal", writes=True)
-async def skill_evaluate(call: Call, arguments: EvaluateArguments) -> Evaluated:
-    """Check a skill's version, or the version that a proposal would publish: its package and its eval case files. Use
-    it after skill_propose. No case is run, so the answer never shows that a skill works; do not report it as a pass.
-    """
-    checked = await check(call.caller, Subject.parse(arguments.model_dump(exclude={"first", "after"})))
-    findings, cursor = _page(checked.validation.findings, arguments.first, arguments.after)
-    return Evaluated.of(checked, cases_run=0, valid=checked.validation.valid, findings=findings, next_cursor=cursor)
 
 
 def _page(findings: Sequence[Finding], first: int, after: str | None) -> tuple[list[ShownFinding], str | None]:
