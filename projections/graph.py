@@ -22,7 +22,16 @@ from projections.knowledge import (
     SourcedFact,
 )
 from projections.nodes import NodeKind, capability_id, version_id
-from projections.proposals import SkillApplied, SkillProposed, SkillRejected
+from projections.proposals import (
+    CandidateFact,
+    CitingFact,
+    ProposalDrafted,
+    ProposalFact,
+    SkillApplied,
+    SkillApproved,
+    SkillProposed,
+    SkillRejected,
+)
 from projections.skills import SkillPublished
 
 FOR_EVER = 2**62
@@ -57,7 +66,12 @@ class Relation(StrEnum):
     CITES = "cites"
     DRAWS_ON = "draws_on"
     PROPOSED_BY = "proposed_by"
+    APPROVED_BY = "approved_by"
     DECIDED_BY = "decided_by"
+    AFFECTS = "affects"
+    EVALUATES = "evaluates"
+    EVALUATED_BY = "evaluated_by"
+    REQUESTED_BY = "requested_by"
 
 
 @record
@@ -105,10 +119,12 @@ def edge_id(source: str, relation: Relation, target: str) -> str:
 
 def project(event: Event) -> Iterator[Change[Any]]:
     fact = event.fact
-    # One person may judge an item many times, and one run may support it in two ways. Other links are made once.
-    change = ensure if isinstance(fact, KnowledgeJudged | KnowledgePromoted | KnowledgeOutcome) else create
+    # One person may judge an item many times, one run may support it in two ways, and a proposal may say again what
+    # its draft said. Other links are made once.
+    may_repeat = isinstance(fact, KnowledgeJudged | KnowledgePromoted | KnowledgeOutcome | ProposalFact)
+    change = ensure if may_repeat else create
     # So that counts of edges keep to what the caller may see.
-    is_placed = isinstance(fact, ExecutionFact | KnowledgeFact | KnowledgeLinked)
+    is_placed = isinstance(fact, ExecutionFact | KnowledgeFact | KnowledgeLinked | ProposalFact)
     place: dict[str, Any] = {"project": fact.project, "owner": fact.owner} if is_placed else {}
     for source, relation, target in _links(event):
         id = edge_id(source, relation, target)
@@ -152,13 +168,25 @@ def _links(event: Event) -> Iterator[Link]:
             yield from _knowledge_links(fact, actor, event.position)
         case KnowledgeLinked():
             yield NodeKind.KNOWLEDGE.key(fact.knowledge), _LINKED[fact.kind], NodeKind.KNOWLEDGE.key(fact.other)
+        case ProposalFact():
+            yield from _proposal_links(fact, actor)
+
+
+def _proposal_links(fact: ProposalFact, actor: str) -> Iterator[Link]:
+    proposal = fact.subject()
+    if isinstance(fact, CitingFact):
+        yield from ((proposal, Relation.CITES, NodeKind.EXECUTION.key(id)) for id in fact.executions)
+        yield from ((proposal, Relation.DRAWS_ON, NodeKind.KNOWLEDGE.key(id)) for id in fact.knowledge)
+    if isinstance(fact, CandidateFact | ProposalDrafted) and fact.skill and fact.base_version:
+        yield proposal, Relation.CHANGES, _version(fact.skill, fact.base_version)
+    match fact:
         case SkillProposed():
-            yield subject, Relation.CHANGES, _version(fact.skill, fact.base_version)
-            yield subject, Relation.PROPOSED_BY, actor
-            yield from ((subject, Relation.CITES, NodeKind.EXECUTION.key(id)) for id in fact.executions)
-            yield from ((subject, Relation.DRAWS_ON, NodeKind.KNOWLEDGE.key(id)) for id in fact.knowledge)
+            yield proposal, Relation.PROPOSED_BY, actor
+            yield from ((proposal, Relation.AFFECTS, _capability(fact.skill, id)) for id in fact.capabilities)
+        case SkillApproved():
+            yield proposal, Relation.APPROVED_BY, actor
         case SkillApplied() | SkillRejected():
-            yield subject, Relation.DECIDED_BY, actor
+            yield proposal, Relation.DECIDED_BY, actor
 
 
 def _knowledge_links(fact: KnowledgeFact, actor: str, position: int) -> Iterator[Link]:

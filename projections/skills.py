@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 from projections.documents import (
@@ -18,6 +19,14 @@ from projections.documents import (
 )
 from projections.events import Actor, Event, Fact, Reason, Value, because
 from projections.nodes import NodeKind, version_id
+
+
+class Vetting(StrEnum):
+    """What the evaluation gate had to say when a version was published."""
+
+    EVALUATED = "evaluated"
+    OVERRIDDEN = "overridden"
+    NOT_EVALUATED = "not_evaluated"
 
 
 class Origin(Value):
@@ -59,6 +68,8 @@ class SkillPublished(SkillFact):
     becomes_current: bool = True
     origin: Origin | None = None
     proposal: str | None = None
+    vetting: Vetting = Vetting.NOT_EVALUATED
+    evaluation: str | None = None
     # For a rollback: the version whose content this is, and why.
     restores: str | None = None
     content: Reason | None = None
@@ -74,6 +85,17 @@ class SkillPublished(SkillFact):
 
     def packages(self) -> list[str]:
         return [self.release.digest]
+
+
+class SkillSourced(SkillFact):
+    """A skill that began as a proposal was found in a source, whose later imports are its versions."""
+
+    type = "skill.sourced"
+
+    origin: Origin
+
+    def summary(self) -> str:
+        return f"{self.skill} is now kept in {self.origin.source}"
 
 
 class SkillArchived(SkillFact):
@@ -127,6 +149,9 @@ class SkillVersion(Document):
     previous_version: str | None
     origin: Origin | None
     proposal_id: str | None
+    vetting: Vetting
+    # The evaluation that it was published on, or in spite of.
+    evaluation_id: str | None
     restores: str | None
     published_at: datetime
     published_by: Actor
@@ -173,6 +198,9 @@ def project(event: Event) -> Iterator[Change[Any]]:
     match fact := event.fact:
         case SkillPublished():
             yield from _published(fact, event)
+        case SkillSourced():
+            yield update(Skill, fact.skill, lambda old: replace(old, origin=fact.origin))
+            yield _claimed(fact.skill, fact.origin)
         case SkillArchived() | SkillRestored():
             archived = isinstance(fact, SkillArchived)
             yield update(Skill, fact.skill, lambda old: replace(old, archived=archived, updated_at=event.recorded_at))
@@ -196,6 +224,8 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
             previous_version=fact.previous,
             origin=fact.origin,
             proposal_id=fact.proposal,
+            vetting=fact.vetting,
+            evaluation_id=fact.evaluation,
             restores=fact.restores,
             published_at=event.recorded_at,
             published_by=event.actor,
@@ -227,9 +257,12 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
             ),
         )
 
-    if origin := fact.origin:
-        seen = {fact.skill: origin.path}
-        yield upsert(
-            Claim(id=claim_id(origin)),
-            lambda claim: replace(claim, holders=tuple((dict(claim.holders) | seen).items())),
-        )
+    if fact.origin:
+        yield _claimed(fact.skill, fact.origin)
+
+
+def _claimed(skill: str, origin: Origin) -> Change[Claim]:
+    return upsert(
+        Claim(id=claim_id(origin)),
+        lambda claim: replace(claim, holders=tuple((dict(claim.holders) | {skill: origin.path}).items())),
+    )

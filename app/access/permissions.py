@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from app.requests import Input, Name
 
 ANY_HOST = "*"
+MOST_OPEN_PROPOSALS = 500
 
 
 class PermissionKind(StrEnum):
@@ -66,6 +67,8 @@ class Rules(Input):
     require_sandbox: bool = False
     # How many distinct runs an agent's proposal must cite.
     proposal_evidence: Annotated[int, Field(ge=1, le=500)] = 3
+    # How many proposals for one skill may wait before an agent's next is refused.
+    max_open_proposals: Annotated[int, Field(ge=1, le=MOST_OPEN_PROPOSALS)] = 20
     offer_unverified: bool = True
 
     def verdict(self, permission: Permission, approved: Collection[str] = ()) -> Verdict:
@@ -95,6 +98,8 @@ class Policy(Rules):
     agents: dict[Name, Rules] = Field(default_factory=dict)
     # Projects whose runs are recorded without their words. `*` also covers runs with no project.
     metadata_only: Patterns = ()
+    # A proposal is applied only after someone else has approved it.
+    second_approver: bool = False
 
     def keeps_only_metadata(self, project: str | None) -> bool:
         return any(fnmatchcase(project or "", pattern) for pattern in self.metadata_only)

@@ -59,7 +59,7 @@ async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
     caller.require(Role.OPERATOR, "apply proposals")
     check_value(request.override_reason, "`overrideReason`", caller.limits)
     proposal = await caller.need(caller.view, Proposal, request.id)
-    candidate = await load_package(caller.workspace.blobs, proposal.candidate_digest)
+    candidate = await load_package(caller.workspace.blobs, rules.candidate_of(proposal)[1])
     release = release_of(candidate, describe(candidate, proposal.skill_id, caller.limits), caller.limits)
 
     async def decide(state: Overlay) -> Decision:
@@ -125,6 +125,7 @@ async def _propose(caller: Caller, request: Propose) -> str:
     needed = (await policy_in(view)).rules_for(caller.actor.name).proposal_evidence
     rules.check_evidence(base.skill_id, runs, needed=0 if caller.is_person else needed)
     version = bumped(base.version, request.bump)
+    digest = await _store_candidate(caller, base, request.edits, version)
     proposed = SkillProposed(
         proposal=new_id("prop"),
         skill=base.skill_id,
@@ -132,7 +133,9 @@ async def _propose(caller: Caller, request: Propose) -> str:
         base_version=base.version,
         bump=request.bump,
         candidate_version=version,
-        candidate_digest=await _store_candidate(caller, base, request.edits, version),
+        base_digest=base.digest,
+        candidate_digest=digest,
+        unversioned_digest=digest,
         executions=tuple(run.id for run in runs),
         knowledge=tuple(item.id for item in items),
         content=Argument(problem=request.problem, expected_effect=request.expected_effect),

@@ -78,9 +78,12 @@ async def diff_versions(
 
 async def diff_proposal(caller: Caller, id: str) -> SkillDiff:
     proposal = await caller.need(caller.view, Proposal, id)
-    base = await caller.view.get(SkillVersion, version_id(proposal.skill_id, proposal.base_version))
-    groups = await _compare(caller, proposal.skill_id, base, proposal.candidate_digest)
-    return SkillDiff(proposal.skill_id, base.version if base else None, proposal.candidate_version, groups)
+    version, digest = proposal.candidate_version, proposal.candidate_digest
+    if version is None or digest is None:
+        raise Conflict("This proposal is a draft, so it has no change to show. Its `problem` says what is wanted.")
+    base = await caller.view.get(SkillVersion, version_id(proposal.skill_id, proposal.base_version or ""))
+    groups = await _compare(caller, proposal.skill_id, base, digest)
+    return SkillDiff(proposal.skill_id, proposal.base_version, version, groups)
 
 
 async def _compare(caller: Caller, id: str, base: SkillVersion | None, digest: str) -> list[DiffGroup]:

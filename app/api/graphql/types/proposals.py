@@ -41,7 +41,8 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
 
     @strawberry.field
     async def base(self) -> types.SkillVersion | None:
-        return await self.reader.show(SkillVersion, version_id(self.value.skill_id, self.value.base_version))
+        version = self.value.base_version
+        return await self.reader.show(SkillVersion, version and version_id(self.value.skill_id, version))
 
     @described("Null until it is applied.")
     async def published(self) -> types.SkillVersion | None:
