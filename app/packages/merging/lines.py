@@ -1,7 +1,7 @@
 """The line merge. Changes that overlap or touch are a dispute, unless both sides end up with the same lines."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -87,7 +87,7 @@ def applied(old: Lines, offset: int, edits: Iterable[Edit]) -> Lines:
     return lines + old[done:]
 
 
-def lost_lines(sides: Three[Sequence[str]], merged: Sequence[str]) -> Lines:
+def lost_lines(sides: Three[Lines], merged: Lines) -> Lines:
     """The lines, blank ones aside, that a side has more often than the base and that the merge has too seldom."""
     before = Counter(sides.base)
     added = (Counter(sides.fork) - before) | (Counter(sides.upstream) - before)

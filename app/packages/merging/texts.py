@@ -1,34 +1,87 @@
 """One file that both sides changed: by lines, then by its structure."""
 
 import re
+from contextlib import suppress
+from dataclasses import dataclass
 
 from app.limits import MIB, Limits
 from app.packages.findings import quoted
-from app.packages.merging.lines import Three, lost_lines, merge_lines, too_large
+from app.packages.header import split_skill_file
+from app.packages.merging.lines import Lines, Three, lost_lines, merge_lines, too_large
 from app.packages.merging.matching import Budget
 from app.packages.merging.results import Cause, Clash, Outcome
 from app.packages.merging.saving import decoded, encoded, joined, split
+from app.packages.merging.sections import merge_sections
+from app.packages.merging.yaml_keys import is_sound, merge_yaml
 from app.packages.text import text_or_none
 
 _MAX_BYTES = 4 * MIB
-_MAX_LINES = 200_000
+_MAX_LINES = 100_000
+_STEPS_PER_LINE = 8
 _LINE_WITH_ENDING = re.compile(r"[^\n]*\n|[^\n]+")
+_YAML = (".yaml", ".yml")
+_MARKDOWN = (".md", ".markdown", ".mdx")
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """A YAML file is all keys, and a Markdown file may have some between its opening and closing lines."""
+
+    opening: Lines
+    keys: Lines
+    closing: Lines
+    body: Lines
 
 
 def merge_contents(
     path: str, contents: Three[bytes], limits: Limits, budget: Budget, *, lines_only: bool
 ) -> tuple[bytes, Outcome]:
+    """Raises Clash unless the result has every line that either side added."""
     if any(text_or_none(content) is None for content in contents):
         raise Clash("Both sides changed it, and it is not text.", Cause.BINARY)
-    if any(len(side) > _MAX_BYTES or max(side.count(b"\n"), side.count(b"\r")) > _MAX_LINES for side in contents):
+    size = max(side.count(ending) for side in contents for ending in (b"\n", b"\r"))
+    if max(map(len, contents)) > _MAX_BYTES or size > _MAX_LINES or not budget.spend(size * _STEPS_PER_LINE):
         raise too_large()
     saved = decoded(contents)
     sides = saved.map(lambda side: split(side.text))
     lines = sides.map(lambda side: side.lines)
+
+    def checked(text: str, outcome: Outcome) -> tuple[bytes, Outcome]:
+        merged = split(text).lines
+        if lost := lost_lines(lines, merged):
+            raise Clash(f"Merging would lose the new line {quoted(lost[0])}.")
+        if not is_sound(_parts(path, merged).keys, limits) and all(
+            is_sound(_parts(path, side).keys, limits) for side in (lines.fork, lines.upstream)
+        ):
+            raise Clash("Together, the two changes give a key twice or break the YAML.")
+        return encoded(text, saved), outcome
+
+    with suppress(Clash):  # First as Git does it, where a line's ending is a part of the line.
+        exact = saved.map(lambda side: _LINE_WITH_ENDING.findall(side.text))
+        return checked("".join(merge_lines(exact, budget)), Outcome.LINES)
     try:
-        text = "".join(merge_lines(saved.map(lambda side: _LINE_WITH_ENDING.findall(side.text)), budget))
+        return checked(joined(merge_lines(lines, budget), sides), Outcome.LINES)
     except Clash:
-        text = joined(merge_lines(lines, budget), sides)
-    if lost := lost_lines(sides.map(lambda side: side.lines), split(text).lines):
-        raise Clash(f"Merging would lose the new line {quoted(lost[0])}.")
-    return encoded(text, saved), Outcome.LINES
+        if lines_only or budget.spent or not path.lower().endswith(_YAML + _MARKDOWN):
+            raise
+    return checked(joined(_by_structure(lines.map(lambda side: _parts(path, side)), budget), sides), Outcome.STRUCTURE)
+
+
+def _by_structure(parts: Three[_Parts], budget: Budget) -> Lines:
+    opening, closing = parts.map(lambda side: side.opening).newest, parts.map(lambda side: side.closing).newest
+    keys = parts.map(lambda side: side.keys)
+    if parts.base.opening and not opening and keys.disputed:
+        raise Clash("One side changed the header, and the other removed it.")
+    return opening + merge_yaml(keys, budget) + closing + merge_sections(parts.map(lambda side: side.body), budget)
+
+
+def _parts(path: str, lines: Lines) -> _Parts:
+    if path.lower().endswith(_YAML):
+        return _Parts([], lines, [], [])
+    if path.lower().endswith(_MARKDOWN):
+        text = split_skill_file("\n".join(lines).encode(errors="replace"))
+        if text.header is not None:
+            start = text.header_line - 1
+            end = start + text.header.count("\n")
+            return _Parts(lines[:start], lines[start:end], lines[end : end + 1], lines[end + 1 :])
+    return _Parts([], [], [], lines)

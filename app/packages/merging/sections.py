@@ -1,0 +1,67 @@
+"""Merges Markdown section by section."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+from app.packages.findings import quoted
+from app.packages.merging.keyed import merge_keyed
+from app.packages.merging.lines import Lines, Three, too_large
+from app.packages.merging.matching import Budget
+from app.packages.merging.outline import Section, counterparts, sections_of
+from app.packages.merging.prose import merge_prose
+from app.packages.merging.results import Clash
+
+Outline = dict[Hashable, Section]
+"""A section of the base goes by its index there, and a new one by its heading and the section above it."""
+
+
+def merge_sections(sides: Three[Lines], budget: Budget) -> Lines:
+    if not sides.disputed:
+        return sides.newest
+    parsed = sides.map(sections_of)
+    outlines = parsed.map(lambda side: _outline(parsed.base[0], side[0]))
+    known = outlines.base | outlines.upstream | outlines.fork
+
+    def name(key: Hashable) -> str:
+        return f"the section {quoted(known[key].title)}" if known[key].level else "the text above the first heading"
+
+    def merge(key: Hashable, old: Section | None, ours: Section, theirs: Section) -> Section:
+        three = Three(old or Section([], [], 0, 0, []), ours, theirs)
+        headings = three.map(lambda section: section.heading)
+        if headings.disputed:
+            raise Clash(f"Both sides changed the heading of {name(key)}.")
+        try:
+            body = merge_prose(three.map(lambda section: section.body), budget)
+        except Clash:
+            raise (too_large() if budget.spent else Clash(f"Both sides changed one passage of {name(key)}.")) from None
+        level, gap = three.map(lambda section: section.level).newest, three.map(lambda section: section.gap).newest
+        return Section(headings.newest, body, level, 0, gap)
+
+    merged = merge_keyed(outlines, merge, name, depth=lambda key: known[key].level)
+    lines = [line for section in merged.values() for line in section.gap + section.heading + section.body]
+    result, _ = sections_of(lines)
+    if [section.heading for section in result] != [section.heading for section in merged.values()]:
+        raise Clash("Together, the two changes leave a code block open.")
+    parents = outlines.map(_parents)
+    for key, parent in _parents(dict(zip(merged, result, strict=True))).items():
+        # Upstream may well put a new heading above old sections, but a section's own must not be lost on the way.
+        wanted = {side[key] for side in (parents.fork, parents.upstream) if key in side}
+        if parent not in wanted and (parent in outlines.base or not wanted <= merged.keys()):
+            raise Clash(f"Together, the two changes put {name(key)} under another heading.")
+    return lines + parsed.map(lambda side: side[1]).newest
+
+
+def _outline(base: list[Section], sections: list[Section]) -> Outline:
+    old = counterparts(base, sections)
+    keys: list[Hashable] = []
+    seen: Counter[Hashable] = Counter()
+    for at, section in enumerate(sections):
+        place = (keys[section.parent], section.title) if at else ()
+        keys.append(old.get(at, (place, seen[place])))
+        seen[place] += at not in old
+    return dict(zip(keys, sections, strict=True))
+
+
+def _parents(outline: Outline) -> dict[Hashable, Hashable]:
+    keys = list(outline)
+    return {key: keys[section.parent] for key, section in outline.items()}
