@@ -28,6 +28,10 @@ class Limits(BaseSettings):
     max_query_aliases: PositiveInt = 200
     max_query_tokens: PositiveInt = 10_000
     max_query_cost: PositiveInt = 250_000
+    max_eval_cases: PositiveInt = 500
+    # For each agent: evaluations running at once, and started in one day (UTC).
+    max_agent_evaluations: PositiveInt = 3
+    max_agent_evaluations_a_day: PositiveInt = 100
 
     def check(self, limit: str, amount: int, what: str) -> None:
         """Refuse an `amount` over the named limit. `what` reads like "The package's file count"."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.access.caller import Caller
 from app.errors import InvalidInput
-from app.packages.checks.evals import _CASE_FILE, _JSON_FILE
+from app.evaluations.cases import has_cases
 from app.packages.validation import Validation
 from app.requests import Input
 from app.skills.contents import load_package
@@ -46,7 +46,7 @@ async def check(caller: Caller, subject: Subject) -> Checked:
     caller.require(Role.AGENT, "evaluate skills")
     if subject.proposal_id and not subject.version:
         proposal = await caller.need(caller.view, Proposal, subject.proposal_id)
-        skill, version, digest = proposal.skill_id, proposal.candidate_version, proposal.candidate_digest
+        skill, version, digest = proposal.skill_id, proposal.candidate_version or "", proposal.candidate_digest or ""
     elif subject.skill_id and not subject.proposal_id:
         published = await need_version(caller, caller.view, subject.skill_id, subject.version)
         skill, version, digest = published.skill_id, published.version, published.digest
@@ -59,9 +59,5 @@ async def check(caller: Caller, subject: Subject) -> Checked:
         version=version,
         proposal_id=subject.proposal_id,
         validation=await validate_package(caller, ValidatePackage(files=files, folder=skill)),
-        has_cases=any(map(_is_eval_file, package.files)),
+        has_cases=has_cases(package.files),
     )
-
-
-def _is_eval_file(path: str) -> bool:
-    return path == _JSON_FILE or _CASE_FILE.fullmatch(path) is not None

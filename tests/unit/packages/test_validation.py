@@ -81,12 +81,13 @@ def test_a_contract_that_loads_can_still_be_wrong(contract, code, line):
 @pytest.mark.parametrize(
     ("path", "text", "expected"),
     [
-        ("basic/a.yaml", "task: Go\nfuture_key: 1", None),
-        ("regression/a.yml", "cases:\n  - task: Go\n  - expect: {files: [a]}", None),
+        ("basic/a.yaml", "task: Go\nx-owner: us\nexpect: {output: done}", None),
+        ("basic/a.yaml", "task: Go\nexpect:\n  tools_usd: [git]", ("eval-case", 3)),
+        ("regression/a.yml", "cases:\n  - {task: Go, expect: {fails: true}}\n  - expect: {package: {a: no}}", None),
         ("basic/a.yaml", "task: Go\nexpect: [", ("eval-syntax", 3)),
-        ("edge-cases/a.yaml", "- task: Go\n- just words", ("eval-case", 2)),
+        ("edge-cases/a.yaml", "- {task: Go, expect: {output: a}}\n- just words", ("eval-case", 2)),
         ("basic/a.yaml", "", ("eval-case", 1)),
-        ("basic/a.yaml", "task: Go\ncapability: fly", ("eval-reference", 2)),
+        ("basic/a.yaml", "task: Go\ncapability: fly\nexpect: {output: a}", ("eval-reference", 2)),
         ("evals.json", '{"skill_name": "a", "evals": [{"id": 1, "prompt": "Go", "expectations": ["x"]}]}', None),
         ("evals.json", '\ufeff[{"id": 1, "prompt": "Go", "assertions": ["x"], "files": ["SKILL.md"]}]', None),
         ("evals.json", '[{"query": "Go", "should_trigger": false}]', None),

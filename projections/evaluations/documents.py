@@ -1,0 +1,190 @@
+"""What is kept of evaluations, and the folds that keep it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
+from projections.documents import Change, Document, compound_id, create, record, update, upsert
+from projections.evaluations import facts
+from projections.evaluations.values import CaseChange, CaseOutcome, CaseVerdict, Comparison, EvaluationState
+from projections.events import Actor, Event, Role
+from projections.nodes import NodeKind
+
+_REMEMBERED = 2000
+
+
+@record
+class Evaluation(Document):
+    collection = "evaluations"
+    indexes = (("since",), ("state", "since"), ("skill_id", "since"), ("proposal_id", "since"), ("digest", "since"))
+    subject_kind = NodeKind.EVALUATION
+
+    skill_id: str
+    digest: str
+    version: str | None
+    proposal_id: str | None
+    base_version: str | None
+    base_digest: str | None
+    required: tuple[str, ...]
+    case_count: int
+    by_person: bool
+    requested_by: Actor
+    started_at: datetime
+    state: EvaluationState = EvaluationState.RUNNING
+    runner: str | None = None
+    judge: str | None = None
+    verdicts: tuple[CaseVerdict, ...] = ()
+    blockers: tuple[str, ...] = ()
+    finished_at: datetime | None = None
+
+
+@record
+class CaseResult(Document):
+    collection = "case_results"
+    indexes = (("evaluation_id", "_id"),)
+
+    evaluation_id: str
+    verdict: CaseVerdict
+    comparison: Comparison | None
+
+
+@record
+class Gate(Document):
+    """The evaluations of one candidate against one base. A published version has one with no base."""
+
+    collection = "gates"
+
+    running: tuple[str, ...] = ()
+    # The latest that ran to its end.
+    finished: str | None = None
+    # Cases that broke in any of them, a cancelled one included. Only a person's evaluation clears one.
+    regressions: tuple[str, ...] = ()
+
+
+@record
+class Baseline(Document):
+    """What one runner has shown of a published package, by the fingerprints of cases."""
+
+    collection = "baselines"
+
+    passed: tuple[str, ...] = ()
+    # Cases that a candidate to replace it has broken.
+    broken: tuple[str, ...] = ()
+
+
+@record
+class EvaluationAllowance(Document):
+    """What one agent has asked for."""
+
+    collection = "evaluation_allowances"
+
+    running: tuple[str, ...] = ()
+    day: str = ""
+    started: int = 0
+
+    def started_on(self, day: date) -> int:
+        return self.started if self.day == day.isoformat() else 0
+
+
+def gate_id(skill: str, base_digest: str | None, digest: str) -> str:
+    return compound_id(skill, base_digest, digest)
+
+
+def baseline_id(skill: str, digest: str, runner: str | None) -> str:
+    return compound_id(skill, digest, runner)
+
+
+def project(event: Event) -> Iterator[Change[Any]]:
+    fact = event.fact
+    if not isinstance(fact, facts.EvaluationFact):
+        return
+    id = fact.evaluation
+    yield upsert(Gate(id=gate_id(fact.skill, fact.base_digest, fact.digest)), lambda gate: _gate(gate, fact))
+    if isinstance(fact, facts.EvaluationStarted):
+        yield create(_started(fact, event))
+        if event.actor.role is Role.AGENT:
+            yield upsert(EvaluationAllowance(id=event.actor.name), lambda old: _spent(old, id, event.recorded_at))
+        return
+    yield update(Evaluation, id, lambda evaluation: _advanced(evaluation, event))
+    if isinstance(fact, facts.EvaluationEnded):
+        yield update(EvaluationAllowance, fact.requester, lambda old: replace(old, running=_without(old.running, id)))
+    elif isinstance(fact, facts.EvaluationProgressed):
+        yield create(
+            CaseResult(
+                id=f"{id}/{fact.verdict.index:06}",
+                project=fact.project,
+                owner=fact.owner,
+                evaluation_id=id,
+                verdict=fact.verdict,
+                comparison=fact.content,
+            )
+        )
+        if fact.base_digest:
+            baseline = Baseline(id=baseline_id(fact.skill, fact.base_digest, fact.runner))
+            yield upsert(baseline, lambda old: _learned(old, fact.verdict))
+
+
+def _started(fact: facts.EvaluationStarted, event: Event) -> Evaluation:
+    return Evaluation(
+        id=fact.evaluation,
+        project=fact.project,
+        owner=fact.owner,
+        skill_id=fact.skill,
+        digest=fact.digest,
+        version=fact.version,
+        proposal_id=fact.proposal,
+        base_version=fact.base_version,
+        base_digest=fact.base_digest,
+        required=fact.required,
+        case_count=fact.case_count,
+        by_person=fact.by_person,
+        requested_by=event.actor,
+        started_at=event.recorded_at,
+    )
+
+
+def _advanced(evaluation: Evaluation, event: Event) -> Evaluation:
+    match fact := event.fact:
+        case facts.EvaluationProgressed():
+            verdicts = (*evaluation.verdicts, fact.verdict)
+            return replace(evaluation, verdicts=verdicts, runner=fact.runner, judge=fact.judge)
+        case facts.EvaluationFinished():
+            return replace(evaluation, state=fact.state, blockers=fact.blockers, finished_at=event.recorded_at)
+    return replace(evaluation, state=EvaluationState.CANCELLED, finished_at=event.recorded_at)
+
+
+def _gate(gate: Gate, fact: facts.EvaluationFact) -> Gate:
+    others = _without(gate.running, fact.evaluation)
+    match fact:
+        case facts.EvaluationStarted():
+            return replace(gate, running=(*others, fact.evaluation))
+        case facts.EvaluationProgressed():
+            is_broken = fact.verdict.change is CaseChange.REGRESSED
+            return replace(gate, regressions=_with(gate.regressions, fact.verdict.case)) if is_broken else gate
+        case facts.EvaluationFinished():
+            return replace(gate, running=others, finished=fact.evaluation, regressions=fact.regressions)
+    return replace(gate, running=others)
+
+
+def _learned(baseline: Baseline, verdict: CaseVerdict) -> Baseline:
+    if verdict.before in (CaseOutcome.PASSED, CaseOutcome.PARTLY_CHECKED) and verdict.origin.in_base:
+        baseline = replace(baseline, passed=_with(baseline.passed, verdict.fingerprint))
+    if verdict.change is CaseChange.REGRESSED and verdict.origin.in_base:
+        baseline = replace(baseline, broken=_with(baseline.broken, verdict.fingerprint))
+    return baseline
+
+
+def _spent(allowance: EvaluationAllowance, id: str, moment: datetime) -> EvaluationAllowance:
+    day = moment.date()
+    return replace(
+        allowance, running=(*allowance.running, id), day=day.isoformat(), started=allowance.started_on(day) + 1
+    )
+
+
+def _with(items: tuple[str, ...], item: str) -> tuple[str, ...]:
+    return items if item in items else (*items, item)[-_REMEMBERED:]
+
+
+def _without(items: tuple[str, ...], item: str) -> tuple[str, ...]:
+    return tuple(other for other in items if other != item)
