@@ -1,0 +1,50 @@
+"""For tests that run package code."""
+
+import asyncio
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import pytest
+
+from app.access.permissions import Policy
+from app.packages.package import Package, PackageFile
+from app.runners.command import CommandRunner
+from app.runners.sandbox import sandbox_problem
+from app.runners.trial import Trial
+from app.settings import Settings
+from tests.harness import skill_text
+
+# A Python that starts in the sandbox once PYTHON_HOME is exposed.
+PYTHON_HOME = os.path.realpath(sys.base_prefix)
+PYTHON = os.path.realpath(sys.executable)
+
+
+@cache
+def _problem():
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(lambda: asyncio.run(sandbox_problem(Settings(sandbox="bubblewrap")))).result()
+
+
+# CI never skips: there a missing sandbox fails the tests.
+needs_sandbox = pytest.mark.skipif(not os.environ.get("CI") and bool(_problem()), reason=f"no sandbox: {_problem()}")
+
+
+def trial(script="", files=None, **more):
+    package = {"SKILL.md": skill_text("deploy"), "scripts/run": script} | (files or {})
+    made = Package.restore(PackageFile(path, text.encode(), path == "scripts/run") for path, text in package.items())
+    return Trial(**{"skill_id": "deploy", "package": made, "task": "Deploy it."} | more)
+
+
+def runner(policy=None, **settings):
+    """Its agent does nothing but run the package's script."""
+    return CommandRunner(Settings(**{"runner_command": "sh {skill}/scripts/run"} | settings), Policy(**policy or {}))
+
+
+async def output_of(script, policy=None, **settings):
+    return (await runner(policy, **settings).run(trial(script))).output
+
+
+def python(code):
+    return f"exec {PYTHON} -I - <<'END'\n{code}\nEND"
