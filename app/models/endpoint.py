@@ -60,7 +60,9 @@ class EndpointBackend:
     def _parameters(self, chat: Chat) -> ModelRequestParameters:
         # Strict modes rewrite a schema, and would forbid every key of a free-form object.
         tools = [
-            ToolDefinition(name=one.name, description=one.description, parameters_json_schema=one.parameters, strict=False)
+            ToolDefinition(
+                name=one.name, description=one.description, parameters_json_schema=one.parameters, strict=False
+            )
             for one in chat.tools
         ]
         plain = ModelRequestParameters(function_tools=tools)

@@ -72,7 +72,9 @@ class ModelRunner:
         contract = describe(trial.package, trial.skill_id, self.caller.limits).contract
         tools = ScriptedTools(trial, contract)
         finish = Tool(tools.finisher, "Ends the task with your report.", Report.model_json_schema())
-        chat = Chat(instructions=_instructions(trial, contract, tools, most), turns=[], tools=[*tools.offered(), finish])
+        chat = Chat(
+            instructions=_instructions(trial, contract, tools, most), turns=[], tools=[*tools.offered(), finish]
+        )
         turns: list[Turn] = [_task(trial)]
         replies: list[Reply] = []
         for _ in range(most):
