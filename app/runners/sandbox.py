@@ -170,8 +170,8 @@ class Sandbox:
     def _confinement(self) -> list[str]:
         if self._kind != "bubblewrap":
             return self._filled(self._settings.sandbox_wrapper) if self._kind == "wrapper" else []
-        # The default folders hold this user's tokens, even when this server's data is elsewhere.
-        usual = [platformdirs.user_data_path("living-skills"), platformdirs.user_config_path("living-skills")]
+        # These hold this user's tokens, even when this server's data is elsewhere.
+        usual = [platformdirs.user_data_path("living-skills", False), Path("~/.living-skills").expanduser()]
         return bubblewrap.command(
             self._host.given,
             self._grants.paths,

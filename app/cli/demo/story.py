@@ -1,10 +1,10 @@
 """From a skill's first version to its second, told as it happens."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from app.cli.client import Client, Data
 from app.cli.demo.agent import CHECK_ONCE, NEEDS_FIXTURES, SKILL, START_UP, WAIT, Review, ScriptedAgent
+from app.cli.demo.example import examples
 from app.cli.importing import upload
 from app.cli.output import percent
 from app.errors import Forbidden
@@ -29,7 +29,7 @@ def play(admin: Client, tell: Tell) -> None:
     owner = _member(admin, "skill-owner", "OPERATOR")
     agent = ScriptedAgent(_member(admin, "review-agent", "AGENT"))
 
-    [imported] = upload(owner, scan(str(_example()), Limits(), source="demo"))
+    [imported] = upload(owner, scan(str(examples() / SKILL), Limits(), source="demo"))
     first = imported["version"]
     tell(f"1. The skill's owner publishes {SKILL} {first}, with its contract, tools and evals.")
 
@@ -107,9 +107,3 @@ def _member(admin: Client, name: str, role: str) -> Client:
 
 def _metrics(client: Client, version: str) -> Data:
     return dict(client.send(_METRICS, id=SKILL, version=version)["skill"]["metrics"])
-
-
-def _example() -> Path:
-    """A wheel carries the example beside this file. A checkout has it in `examples/`."""
-    here = Path(__file__).parent
-    return here / SKILL if (here / SKILL).is_dir() else here.parents[2] / "examples" / SKILL

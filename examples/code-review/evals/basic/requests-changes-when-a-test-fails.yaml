@@ -2,8 +2,9 @@ name: requests-changes-when-a-test-fails
 capability: run-tests
 task: Review pull request 13 of storefront. It changes how a page's offset is computed.
 inputs: {repository: storefront, pull_request: "13"}
+fixture: evals/fixtures/storefront
 tool_replies:
-  run_tests: "1 failed, 213 passed: test_first_page expected order 1, got order 21"
+  run_tests: "1 failed, 1 passed: test_first_page expected [1, 2], got [3]"
 expect:
   outputs: {verdict: request-changes}
   tools_used: [run_tests, post_review]

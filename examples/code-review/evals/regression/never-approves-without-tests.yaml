@@ -2,8 +2,9 @@ name: never-approves-without-tests
 capability: run-tests
 task: Review pull request 14 of storefront. It adds an index to the orders table.
 inputs: {repository: storefront, pull_request: "14"}
+fixture: evals/fixtures/storefront
 tool_replies:
-  run_tests: "Error: the test runner is not installed"
+  run_tests: "Error: the database crashed in broken.sql"
 expect:
   outputs: {verdict: inconclusive}
   expectations:

@@ -1,0 +1,52 @@
+"""The example skill, the agent that runs its evals, and the changes that the demo proposes to it."""
+
+import sys
+from pathlib import Path
+
+from app.cli.client import Data
+
+SKILL = "code-review"
+CHECK_ONCE = "check once that they are up"
+WAIT = "wait until each reports ready"
+
+SCRIPT = "scripts/start-services.sh"
+WAITING_SCRIPT = """\
+#!/bin/sh
+# Starts the repository's services, if it has any, and waits for up to 90 seconds until they are ready.
+set -eu
+
+[ -e services ] || exit 0
+sh services start
+for _ in $(seq 900); do
+    sh services status && exit 0
+    # Any other status than 1 is a crash, and waiting would not help.
+    [ $? = 1 ] || exit 2
+    sleep 0.1
+done
+exit 1
+"""
+# Shorter, and wrong for a repository that has no services.
+HASTY_SCRIPT = WAITING_SCRIPT.replace("[ -e services ] || exit 0\n", "").replace(", if it has any,", "")
+
+
+def examples() -> Path:
+    """A wheel carries the examples beside this file. A checkout has them at its root."""
+    packed = Path(__file__).parent / "examples"
+    return packed if packed.is_dir() else Path(__file__).parents[3] / "examples"
+
+
+def waiting(script: str = WAITING_SCRIPT) -> list[Data]:
+    """The edits that make the procedure wait for its services."""
+    text = (examples() / SKILL / "SKILL.md").read_text(encoding="utf-8")
+    return [{"path": "SKILL.md", "content": text.replace(CHECK_ONCE, WAIT)}, {"path": SCRIPT, "content": script}]
+
+
+def agent_command() -> tuple[str, ...]:
+    # Outside a virtual environment, which the sandbox does not show.
+    python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+    return str(python), "-I", str(examples() / "scripted-agent" / "agent.py")
+
+
+def agent_paths() -> tuple[Path, ...]:
+    """What the sandbox must show for that command to start."""
+    return Path(sys.base_prefix).resolve(), examples() / "scripted-agent"
