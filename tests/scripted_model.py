@@ -220,7 +220,7 @@ class _Handler(BaseHTTPRequestHandler):
         model, request = self.server.model, Request(protocol, {k.lower(): v for k, v in self.headers.items()}, body)
         answer = model._answer_to(request) if protocol else Fail(404, "No such route.")
         if isinstance(answer, Fail):
-            kind = "rate_limit_error" if answer.status == 429 else "api_error"
+            kind = {400: "invalid_request_error", 429: "rate_limit_error"}.get(answer.status, "api_error")
             error = {"type": "error", "error": {"type": kind, "message": answer.message}}
             self._send(answer.status, json.dumps(error), answer.headers)
         elif isinstance(answer, Raw):

@@ -14,7 +14,7 @@ from app.requests import new_id
 from app.store.conditions import Between
 from app.store.ledger import ledger_beside
 from app.store.overlay import Overlay
-from app.store.view import Page, Selection
+from app.store.view import Selection, View
 from app.store.writer import Command, Decide, Decision
 from projections.events import Role
 from projections.spending import (
@@ -100,12 +100,12 @@ async def current_budget(caller: Caller) -> Budget:
     return Budget(caller.settings, today, used or PeriodSpending(id=period))
 
 
-async def spending_lines(caller: Caller, since: date, first: int, after: str | None) -> Page[SpendingLine]:
+def spending_lines(caller: Caller, since: date) -> tuple[View, Selection[SpendingLine]]:
     """The caller's workspace's. Those who run the installation see every workspace's."""
     caller.require(Role.OPERATOR, "see what models cost")
     sees_all = caller.workspace.name == FIRST_WORKSPACE and caller.actor.role is Role.ADMIN
     where = {"day": Between(since.isoformat()), "for_workspace": None if sees_all else caller.workspace.name}
-    return await ledger_beside(caller.workspace).view().page(Selection(SpendingLine, where), first, after)
+    return ledger_beside(caller.workspace).view(), Selection(SpendingLine, where)
 
 
 async def configured_models(caller: Caller) -> list[tuple[ModelChoice, bool]]:

@@ -28,7 +28,7 @@ def untrusted(label: str, text: str) -> str:
     """
     text = _MARKER.sub(r"\g<0>\\", mend_text(text))
     tag = f"untrusted-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-    label = re.sub(r"[^\w ./@:#-]", "_", label[:200])
+    label = re.sub(r"[^\w ./@:#'-]", "_", label[:200])
     return f'<{tag} label="{label}">\n{text}\n</{tag}>'
 
 

@@ -58,7 +58,8 @@ class ModelRunner:
         return f"model ({self.choice.name})"
 
     async def run(self, trial: Trial) -> Observed:
-        seconds = trial.timeout_seconds
+        most = self.caller.settings.runner_timeout_seconds
+        seconds = min(trial.timeout_seconds or most, most)
         try:
             async with asyncio.timeout(seconds):
                 return await self._converse(trial)
