@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -46,7 +47,8 @@ def command(
     etc = [Path("/etc", name) for name in (*_CONFIGURATION, *(_NAME_LOOKUP if whole_network else ()))]
     shown = [path for path in (*map(Path, _PROGRAMS), *etc, *Path("/etc").glob("java*"), *exposed) if path.exists()]
     shown = _outermost(shown)
-    view = [*_binds(shown), *_masks(shown, hidden)]
+    binds = list(_binds(shown))
+    view = [*binds, *_masks(shown, hidden)]
 
     def room(folder: Path | str) -> list[str]:
         return ["--size", str(disk_bytes), "--tmpfs", str(folder)]
@@ -67,7 +69,8 @@ def command(
         *(["--share-net"] if whole_network else ()),
         *("--uid", _USER, "--gid", _USER, "--cap-drop", "ALL", "--hostname", "sandbox", "--clearenv"),
         *("--proc", "/proc", "--dev", "/dev", *room("/dev/shm"), *room("/tmp"), *room(SCRATCH)),
-        *(*view, *own_etc, "--ro-bind", str(source), str(GIVEN)),
+        # An outer sandbox's masks come along with the folders that they are in.
+        *(*(binds if as_root else view), *own_etc, "--ro-bind", str(source), str(GIVEN)),
         *("--remount-ro", "/dev", "--remount-ro", "/", "--"),
     ]
 
@@ -82,6 +85,8 @@ def _check_exposed(exposed: Sequence[Path], hidden: Sequence[Path]) -> None:
             fault = "is part of the server's own data"
         elif any(folder.is_relative_to(path.resolve()) for folder in wider):
             fault = "is too wide"
+        elif _is_root() and not path.stat().st_mode & stat.S_IROTH:
+            fault = "only its owner may read, while root's sandbox runs as `nobody`"
         else:
             continue
         raise RunnerError(f"The sandbox cannot show {path}, which {fault}. Correct LIVING_SKILLS_RUNNER_EXPOSE.")

@@ -3,6 +3,8 @@
 from app.access.caller import Caller
 from app.access.policy import policy_in
 from app.runners.command import CommandRunner
+from app.runners.judge import model_judge
+from app.runners.model import model_runner
 from app.runners.trial import Judge, Runner
 
 
@@ -10,11 +12,11 @@ async def runner_for(caller: Caller) -> Runner | None:
     """A runner that cannot work, for want of a sandbox or a grant, says so when it is run."""
     settings = caller.settings
     if settings.runner == "model":
-        return None
+        return model_runner(caller)
     if settings.runner or settings.runner_command:
         return CommandRunner(settings, await policy_in(caller.view))
     return None
 
 
 def judge_for(caller: Caller) -> Judge | None:
-    return None
+    return model_judge(caller)

@@ -7,6 +7,7 @@ import contextlib
 import ctypes
 import fcntl
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -29,7 +30,8 @@ _PATIENCE_SECONDS = 30
 
 def is_granted(host: str, port: int, hosts: Sequence[str]) -> bool:
     """A host that is granted without a port has the web's two."""
-    return any(
+    # The resolver would stop reading a name at a NUL, before the part that matched.
+    return bool(re.fullmatch(r"[\w.-]+", host, re.ASCII)) and any(
         fnmatchcase(host.lower(), name) and (port == int(only) if only else port in (80, 443))
         for name, _, only in (granted.partition(":") for granted in hosts)
     )

@@ -117,7 +117,12 @@ class Sandbox:
     ) -> Finished:
         """`stdin` names one of the files."""
         settings = self._settings
-        await asyncio.to_thread(self._lay_out, files)
+        writing = asyncio.create_task(asyncio.to_thread(self._lay_out, files))
+        try:
+            await asyncio.shield(writing)
+        finally:
+            # A thread cannot be cancelled, and would go on writing after the folder was removed.
+            await asyncio.wait([writing])
         bounds: dict[Bound, float] = {bound: getattr(settings, f"runner_{bound}") for bound in _EXCEEDED}
         bounds["timeout_seconds"] = min(timeout_seconds or settings.runner_timeout_seconds, bounds["timeout_seconds"])
         wrapped = self._kind == "wrapper"

@@ -48,7 +48,9 @@ class Outcome(TypedDict):
 
 
 def main() -> None:
-    job: Job = json.loads(sys.stdin.buffer.readline())
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return
+    job: Job = json.loads(line)
     for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     try:

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from app.limits import MIB
+from app.runners.egress import is_granted
 from app.runners.trial import RunnerError
 from tests.harness import ROOT, eventually, write_files
 from tests.runners.support import PYTHON_HOME, needs_sandbox, output_of, python, runner, trial
@@ -86,6 +87,8 @@ def sleeper():
 async def test_the_data_directory_is_out_of_sight_even_under_an_exposed_folder(tmp_path):
     home = write_files(tmp_path / "home", {"data/credentials.json": "the tokens", "tool.txt": "a tool"})
     write_files(tmp_path, {"other.txt": "not exposed"})
+    home.chmod(0o755)
+    (home / "tool.txt").chmod(0o644)
     (tmp_path / "alias").symlink_to(home)
     (home / "link").symlink_to("data")
     paths = [f"{top}/{name}/credentials.json" for top in (home, tmp_path / "alias") for name in ("data", "link")]
@@ -149,6 +152,26 @@ async def test_a_listener_is_reached_only_when_it_is_granted():
         assert await output_of(script, runner_network=granted.address, **settings) == "no 200 200\nno 403 no"
         assert (granted.asked, other.asked) == (["/a?b", "/tunnel"], [])
         assert await output_of(script, runner_network="*", **settings) == "200 - -\n200 - -"
+
+
+def test_a_grant_covers_its_hosts_and_ports_and_no_others():
+    hosts = ["*.a.test", "b.test:8000"]
+    assert all(is_granted(*asked, hosts) for asked in [("API.a.test", 443), ("x.a.test", 80), ("b.test", 8000)])
+    others = [("x.a.test", 22), ("b.test", 443), ("x.a.test.c.test", 443), ("xa.test", 443), ("c.test\0.a.test", 443)]
+    assert not any(is_granted(*asked, hosts) for asked in others)
+
+
+async def test_the_kernel_refuses_threads_beyond_the_bound():
+    script = python("""
+import threading, time
+threading.stack_size(1 << 16)
+try:
+    for _ in range(300):
+        threading.Thread(target=time.sleep, args=(30,), daemon=True).start()
+except RuntimeError:
+    print(threading.active_count())
+""")
+    assert 60 < int(await output_of(script, runner_max_processes=10, runner_expose=PYTHON_HOME)) <= 80
 
 
 @pytest.mark.parametrize(
