@@ -15,7 +15,10 @@ from app.store.writer import Decision
 from projections.events import Role
 from projections.executions import Execution, ExecutionErased, ExecutionResult
 from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
-from projections.nodes import NodeKind
+from app.timeline.provenance import links_to
+from projections.graph import Relation
+from projections.proposals import Proposal, ProposalErased, about
+from projections.nodes import NodeKind, split_key
 
 
 class Erase(Request):
@@ -28,8 +31,6 @@ async def erase(caller: Caller, request: Erase) -> None:
     """The store destroys the content in the same transaction that logs the erasure."""
     caller.require(Role.ADMIN, "erase content")
     check_value(request.reason, "`reason`", caller.limits)
-    if request.kind not in (NodeKind.EXECUTION, NodeKind.KNOWLEDGE):
-        raise InvalidInput("Only a run or an item of knowledge can be erased.")
 
     async def erase_run(state: Overlay) -> Decision:
         recording = await Recording.of(caller, state, await caller.need(state, Execution, request.id))
@@ -48,4 +49,26 @@ async def erase(caller: Caller, request: Erase) -> None:
         erased = KnowledgeErased(**reclassified(item), reason=request.reason)
         return Decision([*await settle(state, item), erased], item.id, forget=fingerprints)
 
-    await caller.commit(request, erase_run if request.kind is NodeKind.EXECUTION else erase_item)
+    async def erase_proposal(state: Overlay) -> Decision:
+        proposal = await caller.need(state, Proposal, request.id)
+        return Decision([ProposalErased(**about(proposal), reason=request.reason)], proposal.id)
+
+    ways = {NodeKind.EXECUTION: erase_run, NodeKind.KNOWLEDGE: erase_item, NodeKind.PROPOSAL: erase_proposal}
+    if request.kind not in ways:
+        raise InvalidInput("Only a run, an item of knowledge or a proposal can be erased.")
+    await caller.commit(request, ways[request.kind])
+    if request.kind is NodeKind.EXECUTION:
+        await _erase_drafted_from(caller, request)
+
+
+async def _erase_drafted_from(caller: Caller, request: Erase) -> None:
+    """A draft's text is made from its runs' errors. Looked for after the run's erasure, so that none is missed."""
+    edges = await caller.view.find(links_to(NodeKind.EXECUTION.key(request.id), Relation.CITES))
+    ids = [id for kind, id in (split_key(edge.source) for edge in edges) if kind is NodeKind.PROPOSAL]
+
+    async def decide(state: Overlay) -> Decision:
+        drafted = (one for one in (await state.get_many(Proposal, ids)).values() if one.pattern_ids and not one.erased)
+        return Decision([ProposalErased(**about(proposal), reason=request.reason) for proposal in drafted])
+
+    if ids:
+        await caller.commit(Request(), decide)

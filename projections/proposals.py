@@ -24,6 +24,10 @@ class ProposalState(StrEnum):
     STALE = "stale"
 
 
+# With a change, and ready for a decision.
+WAITING = (ProposalState.OPEN, ProposalState.APPROVED)
+
+
 class ProposalKind(StrEnum):
     SKILL_CHANGE = "skill_change"
     NEW_SKILL = "new_skill"
@@ -272,6 +276,12 @@ class KnownCandidate(Document):
     proposal_ids: tuple[str, ...] = ()
 
 
+def about(proposal: Proposal) -> dict[str, Any]:
+    """The fields that every fact about it has."""
+    place = {"project": proposal.project, "owner": proposal.owner}
+    return {"proposal": proposal.id, "kind": proposal.kind, "skill": proposal.skill_id, **place}
+
+
 def queue_id(kind: ProposalKind, skill: str | None, project: str | None, owner: str | None = None) -> str:
     """New skills share a queue, or a new name would get round the cap. Each audience has its own."""
     return compound_id(kind, None if kind is ProposalKind.NEW_SKILL else skill, project, owner)
@@ -336,6 +346,7 @@ def _advanced(proposal: Proposal, event: Event) -> Proposal:
                 problem=said.problem or proposal.problem,
                 expected_effect=said.expected_effect,
                 proposed_by=event.actor,
+                erased=False,
                 bump=fact.bump,
                 capabilities=fact.capabilities,
                 required_evaluations=fact.required_evaluations,

@@ -44,13 +44,14 @@ def create_workspace(name: str, as_json: AsJson = False) -> None:
 
 @commands.command()
 def erase(
-    id: Annotated[str, typer.Argument(help="A run (run_…) or an item of knowledge (mem_…).")],
+    id: Annotated[str, typer.Argument(help="A run (run_…), an item of knowledge (mem_…) or a proposal (prop_…).")],
     reason: Annotated[str, typer.Option(help="Why. It stays in the log, so do not repeat the secret.")],
     as_json: AsJson = False,
 ) -> None:
-    """Destroy one run's or one item's content, for good. Its counts stay, and the erasure is logged."""
+    """Destroy the content of a run, an item or a proposal, for good. Its counts stay, and the erasure is logged."""
     query = "mutation($kind: NodeKind!, $id: ID!, $reason: String!) { erase(kind: $kind, id: $id, reason: $reason) }"
-    connect().send(query, kind="EXECUTION" if id.startswith("run_") else "KNOWLEDGE", id=id, reason=reason)
+    kind = {"run": "EXECUTION", "prop": "PROPOSAL"}.get(id.partition("_")[0], "KNOWLEDGE")
+    connect().send(query, kind=kind, id=id, reason=reason)
     if as_json:
         print_json({"erased": id})
     else:

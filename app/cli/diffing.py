@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.client import Data
+from app.cli.client import Client, Data
 from app.cli.options import AsJson, connect
 from app.cli.output import print_json, say
 
@@ -35,11 +35,15 @@ def diff(
     if (skill is None) == (proposal is None):
         raise typer.BadParameter("Give either a skill's id or --proposal.")
     client = connect()
-    answer = client.send(_VERSIONS, id=skill, old=old, new=new) if skill else client.send(_PROPOSAL, id=proposal or "")
-    if as_json:
-        print_json(answer["diff"])
+    if skill:
+        answer = client.send(_VERSIONS, id=skill, old=old, new=new)["diff"]
     else:
-        print_diff(answer["diff"])
+        answer = proposal_diff(client, proposal or "")
+    (print_json if as_json else print_diff)(answer)
+
+
+def proposal_diff(client: Client, id: str) -> Data:
+    return dict(client.send(_PROPOSAL, id=id)["diff"])
 
 
 def print_diff(diff: Data) -> None:

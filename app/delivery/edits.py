@@ -1,6 +1,7 @@
 """A local edit of a synced folder, and sending it as a proposal."""
 
 from collections.abc import Sequence
+import base64
 from dataclasses import asdict, dataclass
 
 from app.delivery.library import Api, Data
@@ -8,7 +9,6 @@ from app.delivery.lock import Locked
 from app.delivery.target import NOT_A_FILE, Files, Target
 from app.errors import InvalidInput
 from app.packages.findings import quoted
-from app.packages.text import text_or_none
 from app.requests import digest_of_json
 
 _PROPOSE = "mutation($input: ProposeInput!) { propose(input: $input) { id } }"
@@ -40,14 +40,13 @@ def is_applied(api: Api, proposal: str) -> bool:
 
 def propose_edit(api: Api, target: Target, base: Locked, present: Files, offer: Offer) -> str:
     """Returns the proposal's id."""
-    before = base.entries()
     paths = changed_paths(present, [base], interrupted=False)
     request = {
         "skillId": base.id,
         "baseVersion": base.version,
         "problem": offer.reason or f"A synced copy of {base.id} {base.version} was edited in place.",
         "expectedEffect": "Every agent gets the edit that was made to this copy.",
-        "edits": [_edit(target, base.id, path, before, present) for path in paths],
+        "edits": [_edit(target, base.id, path, present) for path in paths],
         "executionIds": list(offer.runs),
     }
     try:
@@ -60,18 +59,15 @@ def propose_edit(api: Api, target: Target, base: Locked, present: Files, offer: 
         raise InvalidInput(f"{needed}. Name each with --run, or send it with a person's token.") from None
 
 
-def _edit(target: Target, folder: str, path: str, before: Files, present: Files) -> Data:
+def whole_file(path: str, content: bytes, executable: bool) -> Data:
+    """The edit that gives a file exactly these bytes."""
+    return {"path": path, "contentBase64": base64.b64encode(content).decode(), "executable": executable}
+
+
+def _edit(target: Target, folder: str, path: str, present: Files) -> Data:
     if path not in present:
         return {"path": path, "delete": True}
-    file = present[path]
-    same_mode = file.executable == (path in before and before[path].executable)
-    content = target.read(folder, path) if same_mode and file.digest != NOT_A_FILE else None
-    if content is None or (text := text_or_none(content)) is None:
-        raise InvalidInput(
-            f"A proposal carries text only, and {quoted(path)} is binary, a link, or has a new executable bit. "
-            "Undo that change, or publish the folder with `skill import`."
-        )
-    try:
-        return {"path": path, "content": content.decode()}  # With its byte order mark, if it has one.
-    except UnicodeDecodeError:
-        return {"path": path, "content": text}
+    content = None if present[path].digest == NOT_A_FILE else target.read(folder, path)
+    if content is None:
+        raise InvalidInput(f"A proposal carries plain files only, and {quoted(path)} is not one. Undo that change.")
+    return whole_file(path, content, present[path].executable)

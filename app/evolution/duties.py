@@ -1,5 +1,8 @@
 """Background work."""
 
-from app.jobs import Duty
+from app.evolution.rebasing import follow_publications
+from app.jobs import Duty, following
+from projections.skills import SkillPublished
 
-DUTIES: tuple[Duty, ...] = ()
+# The pause lets a burst of imports settle, so that a proposal is rebased once.
+DUTIES: tuple[Duty, ...] = (following("rebase", [SkillPublished.type], follow_publications, settle_seconds=1),)

@@ -1,35 +1,57 @@
-"""Proposing a change, and a person's decision on it."""
+"""Making a proposal, giving a draft its change, and finding proposals."""
 
+import asyncio
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
 from app.access.caller import Caller
 from app.access.policy import policy_in
-from app.errors import Conflict, InvalidInput, NotFound
+from app.errors import Conflict, InvalidInput
 from app.evolution import rules
+from app.evolution.citations import Citation, citing
 from app.evolution.edits import Edit, file_edits
+from app.evolution.preparing import Base, Candidate, affected_capabilities, prepare, refuse_new_secrets
 from app.jsonvalues import check_value
-from app.packages.description import describe
-from app.packages.editing import edited, with_version
+from app.packages.editing import edited
+from app.packages.package import Package
 from app.redaction import Statement
-from app.requests import Request, new_id
-from app.skills.contents import load_package, release_of, store_packages
+from app.requests import Name, Request, new_id
+from app.skills.contents import load_package, store_packages
 from app.skills.queries import need_version
-from app.skills.versions import bumped
 from app.store.overlay import Overlay
 from app.store.view import Selection
 from app.store.writer import Decision
-from projections.events import Role, excerpt
+from app.timeline.provenance import links
+from projections.events import Role
 from projections.executions import Execution
+from projections.graph import Edge, Relation
 from projections.knowledge import Knowledge
-from projections.proposals import Argument, Bump, Proposal, ProposalKind, ProposalState, SkillProposed
-from projections.receipts import KeptReceipt, receipt_id
-from projections.skills import Skill, SkillVersion
+from projections.nodes import NodeKind, split_key
+from projections.proposals import (
+    Argument,
+    Bump,
+    EvidenceCited,
+    KnownCandidate,
+    Proposal,
+    ProposalKind,
+    ProposalQueue,
+    ProposalState,
+    SkillProposed,
+    about,
+    known_candidate_id,
+    queue_id,
+)
+from projections.skills import Skill
+
+Names = Annotated[tuple[Name, ...], Field(max_length=200)]
 
 
 class Propose(Request):
     skill_id: str
+    kind: ProposalKind = ProposalKind.SKILL_CHANGE
+    draft_id: str | None = None
     base_version: str | None = None
     bump: Bump = Bump.MINOR
     problem: Statement
@@ -37,131 +59,119 @@ class Propose(Request):
     edits: Annotated[tuple[Edit, ...], Field(min_length=1)]
     execution_ids: tuple[str, ...] = ()
     knowledge_ids: tuple[str, ...] = ()
-
-
-class ApplyProposal(Request):
-    id: str
-    override_reason: Statement | None = None
-
-
-class RejectProposal(Request):
-    id: str
-    reason: Statement
+    capabilities: Names = ()
+    required_evaluations: Names = ()
 
 
 async def propose(caller: Caller, request: Propose) -> Proposal:
+    """If the same change is waiting already, that proposal gains the evidence and is returned."""
     caller.require(Role.AGENT, "propose changes")
     id = await caller.earlier_result(request) or await _propose(caller, request)
     return await caller.need(caller.view, Proposal, id)
-
-
-async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
-    caller.require(Role.OPERATOR, "apply proposals")
-    check_value(request.override_reason, "`overrideReason`", caller.limits)
-    proposal = await caller.need(caller.view, Proposal, request.id)
-    candidate = await load_package(caller.workspace.blobs, rules.candidate_of(proposal)[1])
-    release = release_of(candidate, describe(candidate, proposal.skill_id, caller.limits), caller.limits)
-
-    async def decide(state: Overlay) -> Decision:
-        latest = await caller.need(state, Proposal, proposal.id)
-        skill = await caller.need(state, Skill, proposal.skill_id)
-        return Decision(rules.apply(latest, skill, release, request.override_reason), proposal.id)
-
-    decided = await caller.need(caller.view, Proposal, await caller.commit(request, decide))
-    if decided.state is not ProposalState.APPLIED:
-        skill = await caller.need(caller.view, Skill, proposal.skill_id)
-        raise rules.moved_on(skill.id, proposal.base_version, skill.current_version)
-    return decided
-
-
-async def reject_proposal(caller: Caller, request: RejectProposal) -> Proposal:
-    caller.require(Role.OPERATOR, "reject proposals")
-    check_value(request.reason, "`reason`", caller.limits)
-
-    async def decide(state: Overlay) -> Decision:
-        proposal = await caller.need(state, Proposal, request.id)
-        return Decision(rules.reject(proposal, request.reason), proposal.id)
-
-    return await caller.need(caller.view, Proposal, await caller.commit(request, decide))
 
 
 def proposals(skill_id: str | None = None, state: ProposalState | None = None) -> Selection[Proposal]:
     return Selection(Proposal, {"skill_id": skill_id}, {"state": state})
 
 
-async def proposal_to_decide(
-    caller: Caller, skill_id: str, version: str, id: str | None = None, idempotency_key: str | None = None
-) -> Proposal:
-    """The proposal that would publish this version. Rivals share a version, and then `id` must choose."""
-    caller.require(Role.OPERATOR, "decide on proposals")
-    view = caller.view
-    await caller.need(view, Skill, skill_id)
-    where = {"skill_id": skill_id, "candidate_version": version}
-    found = [proposal for proposal in await view.find(Selection(Proposal, where)) if id in (None, proposal.id)]
-    if not found:
-        which = f"proposal {excerpt(id)!r}" if id else "proposal"
-        raise NotFound(f"{skill_id} has no {which} for version {excerpt(version)!r}. Check its candidate versions.")
-    # A retry means the proposal that it decided, and not a rival that is still open.
-    kept = await view.get(KeptReceipt, receipt_id(caller.actor.name, idempotency_key)) if idempotency_key else None
-    retried = [proposal for proposal in found if kept and proposal.id == kept.result]
-    meant = retried or [proposal for proposal in found if proposal.decided_at is None]
-    if len(meant) > 1:
-        ids = sorted(proposal.id for proposal in meant)
-        raise Conflict(
-            f"{len(ids)} proposals would publish {skill_id} {version}. Name one as `proposalId`.", proposals=ids
-        )
-    return max(meant or found, key=lambda proposal: proposal.revised)
+async def check_room(caller: Caller, state: Overlay, kind: ProposalKind, skill: str, project: str | None) -> None:
+    cap = None if caller.is_person else (await policy_in(state)).rules_for(caller.actor.name).max_open_proposals
+    rules.check_room(await state.get(ProposalQueue, queue_id(kind, skill, project)), cap)
 
 
 async def _propose(caller: Caller, request: Propose) -> str:
-    view, limits = caller.view, caller.limits
-    check_value([request.problem, request.expected_effect], "`problem` and `expectedEffect`", limits)
-    limits.check("max_batch_size", len(request.execution_ids), "The number of `executionIds`")
-    limits.check("max_batch_size", len(request.knowledge_ids), "The number of `knowledgeIds`")
-    base = await need_version(caller, view, request.skill_id, request.base_version)
-    # Runs and knowledge never go away, so these checks hold outside the transaction.
-    runs = await caller.need_all(view, Execution, request.execution_ids)
-    items = await caller.need_all(view, Knowledge, request.knowledge_ids)
-    needed = (await policy_in(view)).rules_for(caller.actor.name).proposal_evidence
-    rules.check_evidence(base.skill_id, runs, needed=0 if caller.is_person else needed)
-    version = bumped(base.version, request.bump)
-    digest = await _store_candidate(caller, base, request.edits, version)
+    _check_request(caller, request)
+    base = await _base(caller, request)
+    draft = await _draft(caller, request)
+    citations = await _evidence(caller, request, draft)
+    candidate = await asyncio.to_thread(_candidate, caller, request, base)
     proposed = SkillProposed(
-        proposal=new_id("prop"),
-        skill=base.skill_id,
-        kind=ProposalKind.SKILL_CHANGE,
-        base_version=base.version,
+        proposal=draft.id if draft else new_id("prop"),
+        project=draft.project if draft else None,
+        skill=request.skill_id,
+        kind=request.kind,
         bump=request.bump,
-        candidate_version=version,
-        base_digest=base.digest,
-        candidate_digest=digest,
-        unversioned_digest=digest,
-        executions=tuple(run.id for run in runs),
-        knowledge=tuple(item.id for item in items),
-        content=Argument(problem=request.problem, expected_effect=request.expected_effect),
+        capabilities=affected_capabilities(candidate, request.capabilities),
+        required_evaluations=tuple(dict.fromkeys(request.required_evaluations)),
+        content=Argument(problem=request.problem, expected_effect=request.expected_effect, findings=candidate.findings),
+        **candidate.as_fields(),
     )
+    await store_packages(caller.workspace.blobs, [candidate.package])
 
     async def decide(state: Overlay) -> Decision:
-        rules.check_base(await caller.need(state, Skill, base.skill_id), base.version)
-        return Decision([proposed], proposed.proposal)
+        rules.check_base(await state.get(Skill, proposed.skill), proposed.base_version)
+        same = await _duplicate(caller, state, proposed)
+        if same and draft and same.id != draft.id:
+            raise Conflict(f"Proposal {same.id} makes this very change. A person can apply it, and reject the draft.")
+        if same:
+            return Decision(citing(EvidenceCited(**about(same)), await _uncited(state, same.id, citations)), same.id)
+        if draft and (now := await caller.need(state, Proposal, draft.id)).state is not ProposalState.DRAFT:
+            raise Conflict(f"This proposal is {now.state}, and no draft any more. Leave out `draftId` to make another.")
+        await check_room(caller, state, proposed.kind, proposed.skill, proposed.project)
+        return Decision(citing(proposed, await _uncited(state, proposed.proposal, citations)), proposed.proposal)
 
     return await caller.commit(request, decide)
 
 
-async def _store_candidate(caller: Caller, base: SkillVersion, edits: tuple[Edit, ...], version: str) -> str:
-    limits, blobs = caller.limits, caller.workspace.blobs
-    before = await load_package(blobs, base.digest)
-    after = edited(before, file_edits(before, edits), limits)
-    if after.manifest.digest == base.digest:
-        raise InvalidInput(f"The edits change nothing in {base.skill_id} {base.version}.")
-    candidate = with_version(after, version)
-    description = describe(candidate, base.skill_id, limits)
-    claimed = describe(before, base.skill_id, limits).claimed_id
-    if description.claimed_id != claimed:
-        raise InvalidInput(
-            f"The edits turn {claimed!r} into {description.claimed_id!r}. "
-            "A change keeps the skill's id: leave its `name` and `id` as they are."
-        )
-    digest = release_of(candidate, description, limits).digest
-    await store_packages(blobs, [candidate])
-    return digest
+def _check_request(caller: Caller, request: Propose) -> None:
+    limits = caller.limits
+    texts = [request.problem, request.expected_effect, *request.required_evaluations]
+    check_value(texts, "`problem` and `expectedEffect`", limits)
+    limits.check("max_batch_size", len(request.execution_ids), "The number of `executionIds`")
+    limits.check("max_batch_size", len(request.knowledge_ids), "The number of `knowledgeIds`")
+    if request.kind is ProposalKind.INSTRUCTIONS:
+        raise InvalidInput("`propose` takes a change to a skill, or a new skill. Give SKILL_CHANGE or NEW_SKILL.")
+    if request.kind is ProposalKind.NEW_SKILL and (request.base_version or request.draft_id):
+        raise InvalidInput("A new skill has no base and no draft. Leave out `baseVersion` and `draftId`.")
+
+
+async def _base(caller: Caller, request: Propose) -> Base | None:
+    if request.kind is ProposalKind.NEW_SKILL:
+        return None
+    version = await need_version(caller, caller.view, request.skill_id, request.base_version)
+    return Base(version.version, await load_package(caller.workspace.blobs, version.digest))
+
+
+async def _draft(caller: Caller, request: Propose) -> Proposal | None:
+    draft = await caller.need(caller.view, Proposal, request.draft_id) if request.draft_id else None
+    if draft and draft.skill_id != request.skill_id:
+        raise InvalidInput(f"That draft is about {draft.skill_id}. Give that as `skillId`.")
+    return draft
+
+
+async def _evidence(caller: Caller, request: Propose, draft: Proposal | None) -> list[Citation]:
+    """Runs, knowledge and citations never go away, so these checks hold outside the transaction."""
+    view = caller.view
+    runs = await caller.need_all(view, Execution, request.execution_ids)
+    items = await caller.need_all(view, Knowledge, request.knowledge_ids)
+    if not caller.is_person:
+        needed = (await policy_in(view)).rules_for(caller.actor.name).proposal_evidence
+        edges = await view.find(links(NodeKind.PROPOSAL.key(draft.id), Relation.CITES), needed) if draft else []
+        gathered = await view.get_many(Execution, (split_key(edge.target)[1] for edge in edges))
+        rules.check_evidence(request.kind, request.skill_id, [*runs, *gathered.values()], needed)
+    return [
+        *(Citation(NodeKind.EXECUTION, run.id, run.project, run.owner) for run in runs),
+        *(Citation(NodeKind.KNOWLEDGE, item.id, item.project, item.owner) for item in items),
+    ]
+
+
+def _candidate(caller: Caller, request: Propose, base: Base | None) -> Candidate:
+    before = base.package if base else Package.restore(())
+    after = edited(before, file_edits(before, request.edits), caller.limits)
+    candidate = prepare(request.skill_id, base, after, request.bump, caller.limits)
+    if not caller.is_person:
+        refuse_new_secrets(candidate)
+    return candidate
+
+
+async def _duplicate(caller: Caller, state: Overlay, proposed: SkillProposed) -> Proposal | None:
+    known = await state.get(KnownCandidate, known_candidate_id(proposed.skill, proposed.unversioned_digest))
+    others = await state.get_many(Proposal, known.proposal_ids if known else ())
+    visible = [other for other in others.values() if caller.audience.sees(other)]
+    version, digest = proposed.candidate_version, proposed.candidate_digest
+    return rules.duplicate_among(visible, version, digest, proposed.required_evaluations)
+
+
+async def _uncited(state: Overlay, proposal_id: str, citations: Sequence[Citation]) -> list[Citation]:
+    cited = await state.get_many(Edge, (citation.edge_id(proposal_id) for citation in citations))
+    return [citation for citation in citations if citation.edge_id(proposal_id) not in cited]

@@ -1,28 +1,60 @@
 """What may happen to a proposal. Pure."""
 
+import unicodedata
 from collections.abc import Sequence
 
-from app.errors import Conflict, InvalidInput
-from projections.events import Fact, Reason
+from app.access.permissions import MOST_OPEN_PROPOSALS
+from app.errors import Conflict, InvalidInput, LimitExceeded
+from app.evaluations.gate import Standing
+from projections.events import Actor, excerpt
 from projections.executions import Execution
-from projections.proposals import (
-    Proposal,
-    ProposalState,
-    ProposalWentStale,
-    SkillApplied,
-    SkillApproved,
-    SkillRejected,
-)
-from projections.skills import Release, Skill, SkillPublished, Vetting
+from projections.proposals import WAITING, Proposal, ProposalKind, ProposalQueue, ProposalState
+from projections.skills import Skill, Vetting
+
+_CONFLICTS_NAMED = 5
 
 
-def check_evidence(skill: str, runs: Sequence[Execution], needed: int) -> None:
-    own = sum(run.skill_id == skill for run in runs)
-    if own < needed:
+def check_evidence(kind: ProposalKind, skill: str, runs: Sequence[Execution], needed: int) -> None:
+    """A new skill has no runs of its own, so any run counts for it."""
+    is_new = kind is ProposalKind.NEW_SKILL
+    cited = len({run.id for run in runs if is_new or run.skill_id == skill})
+    if cited < needed:
         raise InvalidInput(
-            f"An agent's proposal must cite at least {needed} distinct runs of {skill} in `executionIds`, "
-            f"and this one cites {own}. Until there are more, `remember` the lesson instead."
+            f"An agent's proposal must cite at least {needed} distinct runs{'' if is_new else f' of {skill}'} in "
+            f"`executionIds`, and this one cites {cited}. Until there are more, `remember` the lesson instead."
         )
+
+
+def check_room(queue: ProposalQueue | None, cap: int | None) -> None:
+    """`cap` is None for a person, whom a queue that agents have filled must not hold up."""
+    waiting = len(queue.open_ids) if queue else 0
+    if waiting >= (cap or MOST_OPEN_PROPOSALS):
+        raise LimitExceeded(
+            f"No more such proposals may wait for a decision: there are {waiting}. A person must apply or reject one.",
+            limit="max_open_proposals",
+        )
+
+
+def check_base(skill: Skill | None, base_version: str | None) -> None:
+    if skill is None:
+        return
+    if base_version is None:
+        raise Conflict(f"There is a skill {skill.id!r} already. Propose a change to it, or choose another name.")
+    check_not_archived(skill)
+    if base_version != skill.current_version:
+        raise Conflict(
+            f"The change is based on {skill.id} {base_version}, but the current version is {skill.current_version}. "
+            "Propose it again on the current version."
+        )
+
+
+def check_not_archived(skill: Skill | None) -> None:
+    if skill and skill.archived:
+        raise Conflict(f"{skill.id} is archived. `living-skills skill restore {skill.id}` brings it back.")
+
+
+def is_behind(proposal: Proposal, skill: Skill | None) -> bool:
+    return skill is not None and skill.current_version != proposal.base_version
 
 
 def candidate_of(proposal: Proposal) -> tuple[str, str]:
@@ -32,54 +64,64 @@ def candidate_of(proposal: Proposal) -> tuple[str, str]:
     return proposal.candidate_version, proposal.candidate_digest
 
 
-def check_base(skill: Skill, base_version: str) -> None:
-    if base_version != skill.current_version:
-        raise moved_on(skill.id, base_version, skill.current_version)
+def check_undecided(proposal: Proposal) -> None:
+    if proposal.decided_at:
+        raise Conflict(f"This proposal was {proposal.state} already. Make a new one for a further change.")
 
 
-def moved_on(skill: str, base_version: str | None, current_version: str) -> Conflict:
-    return Conflict(
-        f"The change is based on {skill} {base_version}, but the current version is {current_version}. "
-        "Propose it again on the current version."
+def check_reviewed(proposal: Proposal, base_version: str | None, digest: str | None) -> None:
+    """That it is waiting, and still is what the person looked at: `digest`, on `base_version`."""
+    check_undecided(proposal)
+    if proposal.state is ProposalState.STALE:
+        raise went_stale(proposal)
+    version, present = candidate_of(proposal)
+    if (base_version, digest) != (proposal.base_version, present):
+        raise Conflict(
+            f"This is not the candidate that you reviewed. The proposal now stands on {proposal.skill_id} "
+            f"{proposal.base_version or '(new)'} and would publish {version}; a rebase voids evaluations and "
+            "approvals. Review it again, then repeat this.",
+            candidateDigest=present,
+        )
+
+
+def went_stale(proposal: Proposal) -> Conflict:
+    named = (f"{one.path}: {one.message}" if one.path else one.message for one in proposal.conflicts[:_CONFLICTS_NAMED])
+    moved = f"This proposal is stale: {proposal.skill_id} is now at {proposal.stale_at_version}."
+    return Conflict(" ".join([moved, *named, "Reject it, or propose it again on the current version."]))
+
+
+def duplicate_among(
+    others: Sequence[Proposal], version: str, digest: str, required_evaluations: Sequence[str]
+) -> Proposal | None:
+    same = (
+        other
+        for other in others
+        if other.state in WAITING
+        and (other.candidate_version, other.candidate_digest) == (version, digest)
+        and set(required_evaluations) <= set(other.required_evaluations)
+    )
+    return next(same, None)
+
+
+def person_of(actor: Actor) -> str:
+    """One person may hold many tokens: `Ana`, `ana` and `ana/laptop` are all hers."""
+    return " ".join(unicodedata.normalize("NFKC", actor.name).casefold().partition("/")[0].split())
+
+
+def has_approved(proposal: Proposal, actor: Actor) -> bool:
+    return any(person_of(approval.actor) == person_of(actor) for approval in proposal.approvals)
+
+
+def second_approval_missing(proposal: Proposal, applier: Actor) -> str | None:
+    if any(person_of(approval.actor) != person_of(applier) for approval in proposal.approvals):
+        return None
+    return (
+        f"Policy asks for a second person's approval. Someone other than {excerpt(person_of(applier))} must run "
+        f"`living-skills proposal approve {proposal.id}`."
     )
 
 
-def apply(proposal: Proposal, skill: Skill, release: Release, override_reason: str | None) -> list[Fact]:
-    """Applying implies approval. A proposal whose base has moved goes stale instead."""
-    _check_undecided(proposal)
-    if proposal.base_version != skill.current_version:
-        stale = ProposalWentStale(
-            proposal=proposal.id, kind=proposal.kind, skill=skill.id, current_version=skill.current_version
-        )
-        return [] if proposal.state is ProposalState.STALE else [stale]
-    version, digest = candidate_of(proposal)
-    return [
-        SkillApproved(proposal=proposal.id, kind=proposal.kind, candidate_digest=digest, skill=skill.id),
-        SkillPublished(
-            skill=skill.id,
-            version=version,
-            release=release,
-            previous=skill.current_version,
-            proposal=proposal.id,
-        ),
-        SkillApplied(
-            proposal=proposal.id,
-            skill=skill.id,
-            version=version,
-            kind=proposal.kind,
-            vetting=Vetting.NOT_EVALUATED,
-            content=Reason(text=override_reason) if override_reason else None,
-        ),
-    ]
-
-
-def reject(proposal: Proposal, reason: str) -> list[Fact]:
-    _check_undecided(proposal)
-    return [
-        SkillRejected(proposal=proposal.id, skill=proposal.skill_id, kind=proposal.kind, content=Reason(text=reason))
-    ]
-
-
-def _check_undecided(proposal: Proposal) -> None:
-    if proposal.state in (ProposalState.APPLIED, ProposalState.REJECTED):
-        raise Conflict(f"This proposal was {proposal.state} already. Make a new one for a further change.")
+def vetting_of(standing: Standing) -> Vetting:
+    if standing.blockers:
+        return Vetting.OVERRIDDEN
+    return Vetting.EVALUATED if standing.passed else Vetting.NOT_EVALUATED

@@ -16,11 +16,12 @@ from app.packages.text import decode_text, spliced
 
 @dataclass(frozen=True)
 class FileEdit:
-    """Gives the file at `path` its whole new content, saved as UTF-8, or deletes it."""
+    """Gives the file at `path` its whole new content, its executable bit or both, or deletes it. Text is UTF-8."""
 
     path: str
-    content: str | None = None
+    content: str | bytes | None = None
     delete: bool = False
+    executable: bool | None = None
 
 
 def edited(package: Package, edits: Iterable[FileEdit], limits: Limits) -> Package:
@@ -32,27 +33,38 @@ def edited(package: Package, edits: Iterable[FileEdit], limits: Limits) -> Packa
         if edit.path in seen:
             raise InvalidInput(f"{path} is edited twice. Give one edit with its final content.")
         seen.add(edit.path)
-        if edit.delete and edit.content is not None:
+        if edit.delete and (edit.content is not None or edit.executable is not None):
             raise InvalidInput(f"The edit of {path} has both content and delete. Give only one of them.")
         if edit.content is not None:
             files[edit.path] = _rewritten(files.get(edit.path), edit.path, edit.content)
+        elif edit.executable is not None:
+            if edit.path not in files:
+                raise InvalidInput(f"The package has no {path} to set the executable bit of. Check the path.")
         elif not edit.delete:
             raise InvalidInput(f"The edit of {path} has neither content nor delete. Give one of them.")
         elif files.pop(edit.path, None) is None:
             raise InvalidInput(f"{path} cannot be deleted: the package has no such file. Check the path.")
+        if edit.executable is not None:
+            files[edit.path] = replace(files[edit.path], executable=edit.executable)
     return Package.of(files.values(), limits)
 
 
-def _rewritten(old: PackageFile | None, path: str, text: str) -> PackageFile:
+def _rewritten(old: PackageFile | None, path: str, content: str | bytes) -> PackageFile:
     # Text sent back as it was read is no change, whatever encoding the file is in.
-    if old and decode_text(old.content) == text:
+    if old and decode_text(old.content) == content:
         return old
     try:
-        return PackageFile(path, text.encode(), executable=old is not None and old.executable)
+        saved = content.encode() if isinstance(content, str) else content
+        return PackageFile(path, saved, executable=old is not None and old.executable)
     except UnicodeEncodeError:
         raise InvalidInput(
             f"The new content of {quoted(path)} holds a lone surrogate, which is not text. Remove it."
         ) from None
+
+
+def unversioned_digest(package: Package, limits: Limits) -> str:
+    """The same for packages that differ only in skill.yaml's version number."""
+    return with_version(package, "0.0.0", limits).manifest.digest
 
 
 def with_version(package: Package, version: str, limits: Limits | None = None) -> Package:

@@ -7,7 +7,8 @@ from pydantic import BeforeValidator
 
 from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, fields_of, paged
 from app.errors import Refusal
-from app.evolution import proposals
+from app.evolution import deciding
+from app.evolution.edits import Base64
 from app.evolution.metrics import metrics_of, tallies_of
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest
@@ -15,11 +16,10 @@ from app.requests import Input, Moment, Request
 from app.skills import importing
 from app.skills.queries import all_skills, need_version, versions_of
 from app.store.view import Selection
-from projections.proposals import Proposal, ProposalState
+from projections.proposals import WAITING, Proposal
 from projections.skills import Skill, SkillVersion
 
 _ROOT = "/v1/workspace/skills"
-_UNDECIDED = [ProposalState.OPEN, ProposalState.APPROVED]
 
 
 class ListQuery(Paging):
@@ -35,6 +35,8 @@ class SkillQuery(Input):
 class ApplyBody(Request):
     proposal_id: str | None = None
     override_reason: str | None = None
+    candidate_digest: str | None = None
+    dry_run: bool = False
 
 
 class RejectBody(Request):
@@ -42,15 +44,10 @@ class RejectBody(Request):
     reason: str | None = None
 
 
-def _decoded(content: Any) -> bytes:
-    try:
-        return base64.b64decode("".join(content.split()), validate=True)
-    except (ValueError, AttributeError):
-        raise ValueError("must be the file's bytes in Base64") from None
 
 
 class EncodedFile(importing.UploadedFile):
-    content: Annotated[bytes, BeforeValidator(_decoded)]
+    content: Base64
 
 
 class EncodedPackage(importing.Upload):
@@ -90,19 +87,23 @@ async def list_versions(exchange: Exchange) -> Json:
     caller, query = exchange.caller, exchange.query(Paging)
     skill = await caller.need(caller.view, Skill, exchange.path("id"))
     page = await caller.view.page(versions_of(skill.id), exchange.page_size(query), query.after)
-    waiting = Selection(Proposal, {"skill_id": skill.id}, {"state": _UNDECIDED})
+    waiting = Selection(Proposal, {"skill_id": skill.id}, {"state": list(WAITING)})
     candidates = await caller.view.page(waiting, caller.limits.max_page_size)
     return paged("versions", map(_version, page.items), page) | {"candidates": list(map(_proposal, candidates.items))}
 
 
 async def apply_version(exchange: Exchange) -> Json:
-    fields = await _decision(exchange, await exchange.body(ApplyBody))
-    return _proposal(await proposals.apply_proposal(exchange.caller, proposals.ApplyProposal.parse(fields)))
+    body = await exchange.body(ApplyBody)
+    request = deciding.ApplyProposal.parse(await _decision(exchange, body))
+    if not body.dry_run:
+        return _proposal(await deciding.apply_proposal(exchange.caller, request))
+    preview = await deciding.preview_apply(exchange.caller, request)
+    return _proposal(preview.proposal) | {"dryRun": fields_of(preview, "ok blockers overridden vetting")}
 
 
 async def reject_version(exchange: Exchange) -> Json:
     fields = await _decision(exchange, await exchange.body(RejectBody))
-    return _proposal(await proposals.reject_proposal(exchange.caller, proposals.RejectProposal.parse(fields)))
+    return _proposal(await deciding.reject_proposal(exchange.caller, deciding.RejectProposal.parse(fields)))
 
 
 async def import_skills(exchange: Exchange) -> Json:
@@ -113,8 +114,8 @@ async def import_skills(exchange: Exchange) -> Json:
 
 async def _decision(exchange: Exchange, body: ApplyBody | RejectBody) -> Json:
     skill, version = exchange.path("id"), exchange.path("version")
-    found = await proposals.proposal_to_decide(exchange.caller, skill, version, body.proposal_id, body.idempotency_key)
-    return body.model_dump(exclude={"proposal_id"}) | {"id": found.id}
+    found = await deciding.proposal_to_decide(exchange.caller, skill, version, body.proposal_id, body.idempotency_key)
+    return body.model_dump(exclude={"proposal_id", "dry_run"}) | {"id": found.id}
 
 
 def _skill(skill: Skill) -> Json:
@@ -122,7 +123,10 @@ def _skill(skill: Skill) -> Json:
 
 
 def _version(version: SkillVersion) -> Json:
-    names = "skill_id version digest name description legacy capabilities warnings proposal_id restores published_at"
+    names = (
+        "skill_id version digest name description legacy capabilities warnings proposal_id vetting evaluation_id "
+        "restores published_at"
+    )
     origin = fields_of(version.origin, "source path commit") if version.origin else None
     return fields_of(version, names) | {"origin": origin, "publishedBy": actor_json(version.published_by)}
 
@@ -130,7 +134,7 @@ def _version(version: SkillVersion) -> Json:
 def _proposal(proposal: Proposal) -> Json:
     names = (
         "id state skill_id base_version candidate_version published_version problem expected_effect "
-        "created_at decided_at decision_reason"
+        "kind candidate_digest vetting created_at decided_at decision_reason"
     )
     people = {"createdBy": actor_json(proposal.created_by), "decidedBy": actor_json(proposal.decided_by)}
     return fields_of(proposal, names) | people

@@ -10,30 +10,11 @@ from app.api.graphql.context import Info, parsed
 from app.api.graphql.reading import Shown
 from app.api.graphql.roots.skills import PackageFileInput
 from app.api.graphql.types.common import about, described
-from app.packages import diff, findings, validation
+from app.api.graphql.types.findings import Finding
+from app.packages import diff, validation
 from app.packages.diff import ChangeKind, DiffSection
 from app.packages.schema import contract_schema
 from app.skills import inspection
-
-
-@strawberry.enum(description="Only an error makes a package invalid.")
-class FindingSeverity(Enum):
-    ERROR = "error"
-    WARNING = "warning"
-    ADVICE = "advice"
-
-
-@strawberry.type(description="Something that validation noticed. It never repeats a secret.")
-class Finding(Shown[findings.Finding]):
-    code: str = about("A stable name for this kind of finding, such as `broken-link`.")
-    file: str = about('"." for the package as a whole.')
-    line: int | None
-    message: str
-    remedy: str
-
-    @strawberry.field
-    def severity(self) -> FindingSeverity:
-        return FindingSeverity(self.value.severity)
 
 
 @strawberry.type

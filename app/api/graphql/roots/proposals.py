@@ -5,16 +5,21 @@ import strawberry
 from app.api.graphql.context import Info, parsed
 from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.types.common import described, idempotency_key, optional
-from app.api.graphql.types.proposals import Proposal
+from app.api.graphql.types.proposals import ApplyPreview, Proposal
+from app.evolution import deciding, rebasing
 from app.evolution import proposals as commands
 from projections import proposals as stored
-from projections.proposals import Bump, ProposalState
+from projections.proposals import Bump, ProposalKind, ProposalState
 
 
-@strawberry.input(description="A file's whole new content, or its removal.")
+@strawberry.input(description="One of: a file's whole new content, a passage to replace, or the file's removal.")
 class FileEditInput:
     path: str
     content: str | None = None
+    content_base64: bytes | None = optional("The whole file, byte for byte.")
+    old_text: str | None = optional("A passage that occurs once, to be replaced by `newText`.")
+    new_text: str | None = None
+    executable: bool | None = optional("Alone, or with new content. As it was unless given.")
     delete: bool | None = None
 
 
@@ -24,10 +29,14 @@ class ProposeInput:
     problem: str
     expected_effect: str
     edits: list[FileEditInput]
+    kind: ProposalKind | None = optional("SKILL_CHANGE unless given. The edits of a NEW_SKILL are all of its files.")
+    draft_id: strawberry.ID | None = optional("The draft that this supplies the change for. Its runs count as cited.")
     base_version: str | None = optional("The current version unless given.")
     bump: Bump | None = optional("MINOR unless given.")
     execution_ids: list[strawberry.ID] | None = optional("The evidence. An agent needs several runs of the skill.")
     knowledge_ids: list[strawberry.ID] | None = None
+    capabilities: list[str] | None = optional("Those that it affects, besides any that it changes in the contract.")
+    required_evaluations: list[str] | None = optional("Eval cases or suites that must pass before it is applied.")
     idempotency_key: str | None = idempotency_key()
 
 
@@ -48,29 +57,60 @@ class ProposalQueries:
     ) -> Connection[Proposal]:
         return await page_of(info.context.reader, commands.proposals(skill_id, state), first, after)
 
+    @described("A dry run of `applyProposal`, by this caller and with these arguments.")
+    async def preview_apply(
+        self, info: Info, id: strawberry.ID, override_reason: str | None = None, candidate_digest: str | None = None
+    ) -> ApplyPreview:
+        request = parsed(
+            deciding.ApplyProposal, id=id, override_reason=override_reason, candidate_digest=candidate_digest
+        )
+        return info.context.reader.shown(await deciding.preview_apply(info.context.caller, request))
+
 
 @strawberry.type
 class ProposalMutations:
-    @strawberry.mutation
+    @described("If the same change is waiting already, that proposal gains the evidence and is returned.")
     async def propose(self, info: Info, input: ProposeInput) -> Proposal:
         return info.context.reader.shown(await commands.propose(info.context.caller, parsed(commands.Propose, input)))
 
-    @described("Approves the change and publishes it as a new version.")
+    @described("Carries it over to the current version, which voids its evaluation and approvals, or marks it stale.")
+    async def rebase_proposal(self, info: Info, id: strawberry.ID, idempotency_key: str | None = None) -> Proposal:
+        request = parsed(rebasing.RebaseProposal, id=id, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await rebasing.rebase_proposal(info.context.caller, request))
+
+    @described("Publishes nothing. With `candidateDigest`, it is refused unless that is still the candidate.")
+    async def approve_proposal(
+        self, info: Info, id: strawberry.ID, candidate_digest: str | None = None, idempotency_key: str | None = None
+    ) -> Proposal:
+        request = parsed(
+            deciding.ApproveProposal, id=id, candidate_digest=candidate_digest, idempotency_key=idempotency_key
+        )
+        return info.context.reader.shown(await deciding.approve_proposal(info.context.caller, request))
+
+    @described(
+        "Approves the change and publishes it as a new version. `overrideReason` sets the evaluation gate aside. "
+        "With `candidateDigest`, it is refused unless that is still the candidate."
+    )
     async def apply_proposal(
         self,
         info: Info,
         id: strawberry.ID,
         override_reason: str | None = None,
+        candidate_digest: str | None = None,
         idempotency_key: str | None = None,
     ) -> Proposal:
         request = parsed(
-            commands.ApplyProposal, id=id, override_reason=override_reason, idempotency_key=idempotency_key
+            deciding.ApplyProposal,
+            id=id,
+            override_reason=override_reason,
+            candidate_digest=candidate_digest,
+            idempotency_key=idempotency_key,
         )
-        return info.context.reader.shown(await commands.apply_proposal(info.context.caller, request))
+        return info.context.reader.shown(await deciding.apply_proposal(info.context.caller, request))
 
     @strawberry.mutation
     async def reject_proposal(
         self, info: Info, id: strawberry.ID, reason: str, idempotency_key: str | None = None
     ) -> Proposal:
-        request = parsed(commands.RejectProposal, id=id, reason=reason, idempotency_key=idempotency_key)
-        return info.context.reader.shown(await commands.reject_proposal(info.context.caller, request))
+        request = parsed(deciding.RejectProposal, id=id, reason=reason, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await deciding.reject_proposal(info.context.caller, request))

@@ -9,6 +9,13 @@ from app.api.graphql.paging import Connection, page_of_linked
 from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import Actor, about, described
 from app.api.graphql.types.evaluations import ProposalEvaluations
+from app.api.graphql.types.findings import Finding
+from app.api.graphql.types.skills import PackageFile
+from app.evolution import deciding
+from app.packages import findings
+from app.packages.manifest import Manifest
+from app.store.view import View
+from collections.abc import Sequence
 from app.api.graphql.types.signals import ProposalSignals
 from app.timeline.provenance import links
 from projections import proposals as stored
@@ -17,7 +24,24 @@ from projections.graph import Relation
 from projections.knowledge import Knowledge
 from projections.nodes import NodeKind, version_id
 from projections.proposals import Bump, ProposalKind, ProposalState
-from projections.skills import Skill, SkillVersion
+from projections.skills import Skill, SkillVersion, Vetting
+
+
+async def _manifests(view: View, digests: Sequence[str]) -> list[Manifest]:
+    found = await view.blobs.get_many(digests)
+    return [Manifest.decode(found[digest]) for digest in digests]
+
+
+@strawberry.type
+class ProposalApproval:
+    actor: Actor
+    at: datetime
+
+
+@strawberry.type(description="Why a proposal does not fit the current version.")
+class ProposalConflict:
+    path: str | None = about("Null for the package as a whole.")
+    message: str
 
 
 @strawberry.type(description="What should change in a skill, and on what evidence. A person decides.")
@@ -25,10 +49,21 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
     id: strawberry.ID
     kind: ProposalKind
     state: ProposalState
+    skill_id: strawberry.ID = about("Of a new skill too, which `skill` is null for until it is applied.")
+    project: str | None = about("Only tokens with this project see it.")
     problem: str
     expected_effect: str
     bump: Bump
-    candidate_version: str | None = about("The version that applying it publishes.")
+    candidate_version: str | None = about("The version that applying it publishes. Null for a draft.")
+    candidate_digest: str | None = about("Of the package that applying it publishes. A rebase changes it.")
+    has_cases: bool = about("The base or the candidate has eval cases.")
+    capabilities: list[str] = about("Those that it affects.")
+    required_evaluations: list[str] = about("Eval cases or suites that must pass before it is applied.")
+    approvals: list[ProposalApproval] = about("Of the present candidate.")
+    conflicts: list[ProposalConflict] = about("Why it is stale.")
+    vetting: Vetting | None = about("How it passed the evaluation gate. Null until it is applied.")
+    erased: bool = about("An admin has erased its text.")
+    proposed_by: Actor | None = about("Who supplied the change. Null for a draft.")
     created_by: Actor
     created_at: datetime
     decided_by: Actor | None
@@ -49,6 +84,19 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
         version = self.value.published_version
         return await self.reader.show(SkillVersion, version and version_id(self.value.skill_id, version))
 
+    @described("What validation said of the candidate.")
+    def findings(self) -> list[Finding]:
+        return [self.reader.shown(findings.Finding(**kept.model_dump())) for kept in self.value.findings]
+
+    @described("The candidate's files. A draft has none.")
+    async def files(self) -> list[PackageFile]:
+        manifest = await self._manifest()
+        return [self.reader.shown(entry) for entry in manifest.entries]
+
+    @described("One of the candidate's files.")
+    async def file(self, path: str) -> PackageFile | None:
+        return self.reader.shown((await self._manifest()).get(path))
+
     @described("The runs that it cites.")
     async def executions(self, first: int | None = None, after: str | None = None) -> Connection[types.Execution]:
         return await page_of_linked(
@@ -59,3 +107,19 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
     async def knowledge(self, first: int | None = None, after: str | None = None) -> Connection[types.Knowledge]:
         source = NodeKind.PROPOSAL.key(self.id)
         return await page_of_linked(self.reader, links(source, Relation.DRAWS_ON), Knowledge, first, after)
+
+    async def _manifest(self) -> Manifest:
+        digest = self.value.candidate_digest
+        return await self.reader.batched(_manifests, digest) if digest else Manifest(())
+
+
+@strawberry.type(description="What applying a proposal would do.")
+class ApplyPreview(Shown[deciding.ApplyPreview]):
+    ok: bool
+    blockers: list[str] = about("Why it would be refused, with the remedies.")
+    overridden: list[str] = about("What the evaluation gate objects to, and the override reason sets aside.")
+    vetting: Vetting | None = about("What the new version would record. Null if it would be refused.")
+
+    @strawberry.field
+    def proposal(self) -> Proposal:
+        return self.reader.shown(self.value.proposal)

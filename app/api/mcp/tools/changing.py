@@ -15,9 +15,10 @@ from app.packages.findings import Finding
 from app.requests import Input
 from app.skills.importing import UploadedFile
 from app.skills.inspection import ValidatePackage, validate_package, validate_skill
-from projections.proposals import Bump
+from projections.proposals import Bump, ProposalKind
 
 _FINDINGS = 20
+_WARNINGS = 5
 
 
 class TextFile(Input):
@@ -74,10 +75,14 @@ class ProposeArguments(Input):
     expected_effect: str = Field(description="What later runs should show if the change works.")
     edits: tuple[Edit, ...] = Field(
         description="Each has a `path` and one of: `oldText` and `newText`, to replace a passage that occurs once; "
-        "`content`, the whole file; `delete`."
+        "`content` or `contentBase64`, the whole file; `delete`. `executable` sets that bit."
     )
     execution_ids: tuple[str, ...] = Field((), description="The runs of this skill that show the problem.")
     knowledge_ids: tuple[str, ...] = Field((), description="Knowledge that supports the change.")
+    draft_id: str | None = Field(None, description="A draft that this supplies the change for. Its runs count.")
+    new_skill: bool = Field(False, description="The edits are all the files of a skill that does not exist yet.")
+    capabilities: tuple[str, ...] = Field((), description="Those that the change affects.")
+    required_evaluations: tuple[str, ...] = Field((), description="Eval cases or suites that must pass first.")
     base_version: str | None = Field(None, description="The version that you read. It must still be current.")
     bump: Annotated[Bump, AnyCase] = Bump.MINOR
     idempotency_key: RetryKey = None
@@ -87,8 +92,9 @@ class Proposed(Answer):
     proposal_id: str
     state: str
     skill_id: str
-    base_version: str
+    base_version: str | None
     candidate_version: str
+    warnings: list[ShownFinding]
     next: str
 
 
@@ -101,9 +107,12 @@ async def skill_propose(call: Call, arguments: ProposeArguments) -> Proposed:
     three unless policy says otherwise: find them with skill_executions. Read the file with skill_inspect first, and
     keep the change small.
     """
-    proposal = await proposals.propose(call.caller, proposals.Propose.parse(vars(arguments)))
+    fields = dict(vars(arguments))
+    kind = ProposalKind.NEW_SKILL if fields.pop("new_skill") else ProposalKind.SKILL_CHANGE
+    proposal = await proposals.propose(call.caller, proposals.Propose.parse(fields | {"kind": kind}))
+    warnings = [ShownFinding.of(finding) for finding in proposal.findings if finding.severity == "warning"]
     advice = "A person decides on it. Until then, follow the skill as it is. skill_diff shows the change."
-    return Proposed.of(proposal, proposal_id=proposal.id, next=advice)
+    return Proposed.of(proposal, proposal_id=proposal.id, warnings=warnings[:_WARNINGS], next=advice)
 
 
 def _page(findings: Sequence[Finding], first: int, after: str | None) -> tuple[list[ShownFinding], str | None]:

@@ -1,0 +1,224 @@
+"""A person's decision on a proposal: approve, apply or reject."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from app.access.caller import Caller
+from app.access.policy import policy_in
+from app.errors import Conflict, NotFound
+from app.evaluations.gate import Standing, standing
+from app.evolution import rules
+from app.evolution.rebasing import catch_up
+from app.jsonvalues import check_value
+from app.packages.description import describe
+from app.redaction import Statement
+from app.requests import Request
+from app.skills.contents import load_package, release_of
+from app.store.overlay import Overlay
+from app.store.view import Selection, View
+from app.store.writer import Decision
+from projections.evaluations import Evaluation
+from projections.events import Fact, Reason, Role, excerpt
+from projections.proposals import WAITING, Proposal, SkillApplied, SkillApproved, SkillRejected, about
+from projections.receipts import KeptReceipt, receipt_id
+from projections.skills import Skill, SkillPublished, Vetting
+
+
+class ApproveProposal(Request):
+    id: str
+    # What the person reviewed. Unless given, the candidate as it is when the request arrives.
+    candidate_digest: str | None = None
+
+
+class ApplyProposal(ApproveProposal):
+    override_reason: Statement | None = None
+
+
+class RejectProposal(Request):
+    id: str
+    reason: Statement
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApplyPreview:
+    proposal: Proposal
+    blockers: tuple[str, ...] = ()
+    # What the gate objects to, and the override sets aside.
+    overridden: tuple[str, ...] = ()
+    vetting: Vetting | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.blockers
+
+
+class _BaseMoved(Exception):
+    pass
+
+
+async def approve_proposal(caller: Caller, request: ApproveProposal) -> Proposal:
+    caller.require(Role.OPERATOR, "approve proposals")
+    seen = await caller.need(caller.view, Proposal, request.id)
+
+    async def decide(state: Overlay) -> Decision:
+        return Decision(_approval(caller, await _reviewed(caller, state, seen, request)), seen.id)
+
+    try:
+        return await caller.need(caller.view, Proposal, await caller.commit(request, decide))
+    except _BaseMoved:
+        raise await _overtaken(caller, seen) from None
+
+
+async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
+    """Applying implies approval. The gate is read in the transaction that publishes."""
+    caller.require(Role.OPERATOR, "apply proposals")
+    check_value(request.override_reason, "`overrideReason`", caller.limits)
+    seen = await caller.need(caller.view, Proposal, request.id)
+    version, digest = rules.candidate_of(seen)
+    package = await load_package(caller.workspace.blobs, digest)
+    description = await asyncio.to_thread(describe, package, seen.skill_id, caller.limits)
+    release = release_of(package, description, caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        proposal = await _reviewed(caller, state, seen, request)
+        gate = await _standing(state, proposal)
+        if blockers := await _blockers(caller, state, proposal, gate, request):
+            raise Conflict(" ".join(["It cannot be applied yet.", *blockers]), blockers=blockers)
+        vetting, reason = rules.vetting_of(gate), request.override_reason
+        published = SkillPublished(
+            skill=proposal.skill_id,
+            version=version,
+            release=release,
+            previous=proposal.base_version,
+            proposal=proposal.id,
+            vetting=vetting,
+            evaluation=gate.evaluation_id,
+        )
+        applied = SkillApplied(
+            **about(proposal),
+            version=version,
+            vetting=vetting,
+            evaluation=gate.evaluation_id,
+            content=Reason(text=reason) if reason else None,
+        )
+        return Decision([*_approval(caller, proposal), published, applied], proposal.id)
+
+    try:
+        return await caller.need(caller.view, Proposal, await caller.commit(request, decide))
+    except _BaseMoved:
+        raise await _overtaken(caller, seen) from None
+
+
+async def preview_apply(caller: Caller, request: ApplyProposal) -> ApplyPreview:
+    """The dry run: the same checks, and no write."""
+    caller.require(Role.OPERATOR, "apply proposals")
+    view = caller.view
+    proposal = await caller.need(view, Proposal, request.id)
+    try:
+        await _reviewed(caller, view, proposal, request)
+    except Conflict as conflict:
+        return ApplyPreview(proposal=proposal, blockers=(conflict.message,))
+    except _BaseMoved:
+        moved = f"{proposal.skill_id} has a newer version. Run `living-skills proposal rebase {proposal.id}`."
+        return ApplyPreview(proposal=proposal, blockers=(moved,))
+    gate = await _standing(view, proposal)
+    blockers = await _blockers(caller, view, proposal, gate, request)
+    return ApplyPreview(
+        proposal=proposal,
+        blockers=tuple(blockers),
+        overridden=gate.blockers if request.override_reason else (),
+        vetting=None if blockers else rules.vetting_of(gate),
+    )
+
+
+async def reject_proposal(caller: Caller, request: RejectProposal) -> Proposal:
+    caller.require(Role.OPERATOR, "reject proposals")
+    check_value(request.reason, "`reason`", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        proposal = await caller.need(state, Proposal, request.id)
+        rules.check_undecided(proposal)
+        return Decision([SkillRejected(**about(proposal), content=Reason(text=request.reason))], proposal.id)
+
+    return await caller.need(caller.view, Proposal, await caller.commit(request, decide))
+
+
+async def proposal_to_decide(
+    caller: Caller, skill_id: str, version: str, id: str | None = None, idempotency_key: str | None = None
+) -> Proposal:
+    """The proposal that would publish this version. Rivals share a version, and then `id` must choose."""
+    caller.require(Role.OPERATOR, "decide on proposals")
+    view = caller.view
+    where = {"skill_id": skill_id, "candidate_version": version}
+    found = [proposal for proposal in await view.find(Selection(Proposal, where)) if id in (None, proposal.id)]
+    if not found:
+        await caller.need(view, Skill, skill_id)
+        which = f"proposal {excerpt(id)!r}" if id else "proposal"
+        raise NotFound(f"{skill_id} has no {which} for version {excerpt(version)!r}. Check its candidate versions.")
+    # A retry means the proposal that it decided, and not a rival that is still open.
+    kept = await view.get(KeptReceipt, receipt_id(caller.actor.name, idempotency_key)) if idempotency_key else None
+    retried = [proposal for proposal in found if kept and proposal.id == kept.result]
+    meant = retried or [proposal for proposal in found if proposal.decided_at is None]
+    if len(meant) > 1:
+        ids = sorted(proposal.id for proposal in meant)
+        raise Conflict(
+            f"{len(ids)} proposals would publish {skill_id} {version}. Name one as `proposalId`.", proposals=ids
+        )
+    return max(meant or found, key=lambda proposal: proposal.revised)
+
+
+async def _reviewed(caller: Caller, state: Overlay | View, seen: Proposal, request: ApproveProposal) -> Proposal:
+    """The proposal as it is now, provided that nothing has changed under the person."""
+    proposal = await caller.need(state, Proposal, seen.id)
+    rules.check_reviewed(proposal, seen.base_version, seen.candidate_digest)
+    if request.candidate_digest is not None:
+        rules.check_reviewed(proposal, seen.base_version, request.candidate_digest)
+    skill = await state.get(Skill, proposal.skill_id)
+    if rules.is_behind(proposal, skill):
+        raise _BaseMoved
+    rules.check_not_archived(skill)
+    return proposal
+
+
+async def _overtaken(caller: Caller, seen: Proposal) -> Conflict:
+    """Rebases it at once, so that the person who lost a race is told where it stands."""
+    await catch_up(caller, seen)
+    proposal = await caller.need(caller.view, Proposal, seen.id)
+    if proposal.stale_at_version:
+        return rules.went_stale(proposal)
+    current = (await caller.need(caller.view, Skill, seen.skill_id)).current_version
+    is_rebased = proposal.state in WAITING and proposal.base_version == current
+    rebased = " The proposal has been rebased on it, which voids its evaluation and approvals." if is_rebased else ""
+    return Conflict(f"{seen.skill_id} {current} was published first.{rebased} Review it again, then repeat this.")
+
+
+def _approval(caller: Caller, proposal: Proposal) -> list[Fact]:
+    if rules.has_approved(proposal, caller.actor):
+        return []
+    return [SkillApproved(**about(proposal), candidate_digest=rules.candidate_of(proposal)[1])]
+
+
+async def _standing(state: Overlay | View, proposal: Proposal) -> Standing:
+    digest = rules.candidate_of(proposal)[1]
+    gate = await standing(state, proposal.skill_id, proposal.base_digest, digest, has_cases=proposal.has_cases)
+    if gate.blockers or not proposal.required_evaluations:
+        return gate
+    # The same bytes may have been evaluated without this proposal's requirements, or have no cases at all.
+    evaluation = await state.get(Evaluation, gate.evaluation_id) if gate.evaluation_id else None
+    if evaluation and set(proposal.required_evaluations) <= set(evaluation.required):
+        return gate
+    names = ", ".join(proposal.required_evaluations)
+    unmet = f"It requires {names} to pass, and no evaluation has checked that. Evaluate the proposal."
+    return replace(gate, passed=False, blockers=(unmet,))
+
+
+async def _blockers(
+    caller: Caller, state: Overlay | View, proposal: Proposal, gate: Standing, request: ApplyProposal
+) -> list[str]:
+    """An override sets the evaluation gate aside, and never the second person."""
+    blockers = []
+    if gate.blockers and not request.override_reason:
+        blockers += [*gate.blockers, "To apply it all the same, give an override reason, which is recorded."]
+    if (await policy_in(state)).second_approver and (missing := rules.second_approval_missing(proposal, caller.actor)):
+        blockers.append(missing)
+    return blockers

@@ -1,0 +1,110 @@
+"""From an edited package to the candidate that a proposal would publish. Pure, and slow for a large package."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from app.errors import InvalidInput
+from app.evaluations.cases import has_cases
+from app.limits import Limits
+from app.packages.description import Description, describe
+from app.packages.editing import unversioned_digest, with_version
+from app.packages.findings import InvalidFile, quoted
+from app.packages.package import Package
+from app.packages.text import text_or_none
+from app.packages.validation import validate
+from app.secrets import find_secrets
+from app.skills.versions import FIRST_VERSION, bumped
+from projections.proposals import Bump, KeptFinding
+
+_FINDINGS_KEPT = 100
+
+
+@dataclass(frozen=True)
+class Base:
+    version: str
+    package: Package
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    base: Base | None
+    package: Package
+    version: str
+    unversioned_digest: str
+    findings: tuple[KeptFinding, ...]
+    # Those of the base and of the candidate, and those of them that the contract adds, drops or rewords.
+    capabilities: tuple[str, ...]
+    changed_capabilities: tuple[str, ...]
+
+    def as_fields(self) -> dict[str, Any]:
+        """Of a `CandidateFact`."""
+        return {
+            "base_version": self.base and self.base.version,
+            "base_digest": self.base and self.base.package.manifest.digest,
+            "candidate_version": self.version,
+            "candidate_digest": self.package.manifest.digest,
+            "unversioned_digest": self.unversioned_digest,
+            "has_cases": has_cases([*self.package.files, *(self.base.package.files if self.base else ())]),
+        }
+
+
+def prepare(skill: str, base: Base | None, edited: Package, bump: Bump, limits: Limits) -> Candidate:
+    """Refuses a package with errors, and one that is no change."""
+    version = bumped(base.version, bump) if base else describe(edited, skill, limits).version or FIRST_VERSION
+    package = with_version(edited, version, limits) if base else edited
+    digest = unversioned_digest(package, limits)
+    if base and digest == unversioned_digest(base.package, limits):
+        raise InvalidInput(
+            f"The edits change nothing in {skill} {base.version}. Its `version` line is set by `bump`, not by an edit."
+        )
+    findings = validate(package, skill, limits).findings
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        raise InvalidFile(*errors)
+
+    before, after = base and describe(base.package, skill, limits), describe(package, skill, limits)
+    if before and after.claimed_id != before.claimed_id:
+        raise InvalidInput(
+            f"The edits turn {before.claimed_id!r} into {after.claimed_id!r}. "
+            "A change keeps the skill's id: leave its `name` and `id` as they are."
+        )
+    if not before and after.claimed_id != skill:
+        raise InvalidInput(f"This package's id is {after.claimed_id!r}, not {quoted(skill)}. Give that as `skillId`.")
+    old, new = _capabilities(before), _capabilities(after)
+    return Candidate(
+        base=base,
+        package=package,
+        version=version,
+        unversioned_digest=digest,
+        findings=tuple(KeptFinding(**asdict(finding)) for finding in findings[:_FINDINGS_KEPT]),
+        capabilities=tuple(old | new),
+        changed_capabilities=tuple(id for id in old | new if old.get(id) != new.get(id)),
+    )
+
+
+def affected_capabilities(candidate: Candidate, named: Sequence[str]) -> tuple[str, ...]:
+    for id in named:
+        if id not in candidate.capabilities:
+            known = ", ".join(candidate.capabilities[:20]) or "none"
+            raise InvalidInput(f"The skill has no capability {quoted(id)}. It has: {known}.")
+    return tuple(dict.fromkeys([*named, *candidate.changed_capabilities]))
+
+
+def refuse_new_secrets(candidate: Candidate) -> None:
+    """A package is kept byte for byte and for good, so it can be neither redacted nor erased."""
+    before = candidate.base.package.files if candidate.base else {}
+    for path, file in candidate.package.files.items():
+        if file == before.get(path) or not (text := text_or_none(file.content)):
+            continue
+        known = (text_or_none(before[path].content) if path in before else None) or ""
+        for secret in find_secrets(text):
+            if text[secret.start : secret.end] not in known:
+                line = text.count("\n", 0, secret.start) + 1
+                raise InvalidInput(
+                    f"Line {line} of {quoted(path)} would add what looks like a secret ({secret.kind}). "
+                    "Name an environment variable in its place."
+                )
+
+
+def _capabilities(description: Description | None) -> dict[str, object]:
+    return {one.id: one for one in description.contract.capabilities} if description else {}
