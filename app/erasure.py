@@ -12,13 +12,13 @@ from app.redaction import Statement
 from app.requests import Request
 from app.store.overlay import Overlay
 from app.store.writer import Decision
+from app.timeline.provenance import links_to
 from projections.events import Role
 from projections.executions import Execution, ExecutionErased, ExecutionResult
-from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
-from app.timeline.provenance import links_to
 from projections.graph import Relation
-from projections.proposals import Proposal, ProposalErased, about
+from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
 from projections.nodes import NodeKind, split_key
+from projections.proposals import Proposal, ProposalErased, about
 
 
 class Erase(Request):

@@ -16,7 +16,7 @@ import typer
 from app.cli.client import Client, Data
 from app.cli.diffing import print_diff, proposal_diff
 from app.cli.options import AsJson, SkillId, connect, found
-from app.cli.output import note, print_json, say
+from app.cli.output import note, print_json
 from app.cli.reviewing import DETAILS, OverrideReason, apply_proposal, preview_apply, print_published, print_warnings
 from app.errors import InvalidInput, NotFound
 from app.limits import Limits
@@ -136,7 +136,7 @@ def _copied_from(client: Client, skill: str, package: "Package", limits: Limits)
         return None
     query = "query($id: ID!, $version: String!) { skill(id: $id) { version(version: $version) { version } } }"
     published = client.send(query, id=skill, version=description.version)["skill"]["version"]
-    return published and published["version"]
+    return str(published["version"]) if published else None
 
 
 def _renumber(folder: Path, package: "Package", version: str) -> None:
@@ -189,9 +189,8 @@ def _edited(skill: str, base: "Package | None", folder: Path | None, file: str |
         # Through the shell, as Git does: $EDITOR may hold arguments.
         if subprocess.run(f"{editor} {shlex.quote(str(copy / opened))}", shell=True, check=False).returncode:
             raise InvalidInput(f"The editor, {editor}, failed, so nothing was proposed. Check $EDITOR.")
-        for each in (opened, *base.files):
-            if f"{each}~" not in base.files:
-                (copy / f"{each}~").unlink(missing_ok=True)  # An editor's backup.
+        for backup in {f"{path}~" for path in (opened, *base.files)} - base.files.keys():
+            (copy / backup).unlink(missing_ok=True)
         yield copy
     except BaseException:
         note(f"Your edit is kept. To go on with it: living-skills skill edit {skill} {shlex.quote(str(copy))}")

@@ -76,7 +76,8 @@ def show(id: ProposalId, as_json: AsJson = False) -> None:
 @proposal_commands.command()
 def approve(id: ProposalId, candidate: Reviewed = None, as_json: AsJson = False) -> None:
     """Approve a proposal without publishing it."""
-    query = f"mutation($id: ID!, $digest: String) {{ approveProposal(id: $id, candidateDigest: $digest) {{ {SUMMARY} }} }}"
+    query = f"""mutation($id: ID!, $digest: String) {{
+      approveProposal(id: $id, candidateDigest: $digest) {{ {SUMMARY} }} }}"""
     proposal = connect().send(query, id=id, digest=candidate)["approveProposal"]
     if as_json:
         print_json(proposal)

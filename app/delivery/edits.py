@@ -1,7 +1,7 @@
 """A local edit of a synced folder, and sending it as a proposal."""
 
-from collections.abc import Sequence
 import base64
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from app.delivery.library import Api, Data

@@ -60,7 +60,7 @@ def file_edits(package: Package, edits: Iterable[Edit]) -> list[FileEdit]:
 
 def _text(package: Package, path: str) -> str:
     file = package.files.get(path)
-    text = file and text_or_none(file.content)
+    text = text_or_none(file.content) if file else None
     if file is None or text is None:
         raise InvalidInput(f"The package has no text file {quoted(path)}. Check the path, or give the whole `content`.")
     try:

@@ -62,7 +62,8 @@ def prepare(skill: str, base: Base | None, edited: Package, bump: Bump, limits: 
     if errors := [finding for finding in findings if finding.severity == "error"]:
         raise InvalidFile(*errors)
 
-    before, after = base and describe(base.package, skill, limits), describe(package, skill, limits)
+    before = describe(base.package, skill, limits) if base else None
+    after = describe(package, skill, limits)
     if before and after.claimed_id != before.claimed_id:
         raise InvalidInput(
             f"The edits turn {before.claimed_id!r} into {after.claimed_id!r}. "

@@ -15,17 +15,17 @@ from app.errors import Conflict, Refusal
 from app.limits import Limits
 from app.packages.description import Description, describe
 from app.packages.editing import unversioned_digest
-from app.skills.merged import merged_proposal, vetting_of
-from projections.proposals import KnownCandidate, Proposal, SkillApplied, about, known_candidate_id
 from app.packages.package import Package, PackageFile
 from app.requests import Input, Key, Request
 from app.skills.contents import release_of, store_packages
 from app.skills.identity import free_ids, holder_of
+from app.skills.merged import merged_proposal, vetting_of
 from app.skills.versions import bumped, is_newer, version_to_import
 from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections.events import Fact, Role
 from projections.nodes import version_id
+from projections.proposals import KnownCandidate, Proposal, SkillApplied, about, known_candidate_id
 from projections.skills import (
     Claim,
     KnownPackage,
@@ -34,8 +34,8 @@ from projections.skills import (
     Skill,
     SkillPublished,
     SkillSourced,
-    Vetting,
     SkillVersion,
+    Vetting,
     claim_id,
     known_package_id,
 )
@@ -207,7 +207,7 @@ async def _vetting(
             return Vetting.NOT_EVALUATED, None
         return await vetting_of(state, proposal.skill_id, None, release.digest)
     current = await state.get(SkillVersion, version_id(skill.id, skill.current_version))
-    return await vetting_of(state, skill.id, current and current.digest, release.digest)
+    return await vetting_of(state, skill.id, current.digest if current else None, release.digest)
 
 
 async def _version_with(state: Overlay, skill: str, digest: str) -> str | None:

@@ -1,10 +1,5 @@
 """`/v1/workspace/skills`"""
 
-import base64
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
-
 from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, fields_of, paged
 from app.errors import Refusal
 from app.evolution import deciding
@@ -42,8 +37,6 @@ class ApplyBody(Request):
 class RejectBody(Request):
     proposal_id: str | None = None
     reason: str | None = None
-
-
 
 
 class EncodedFile(importing.UploadedFile):

@@ -1,6 +1,5 @@
 """Validating packages, and comparing versions."""
 
-from enum import Enum
 from typing import Annotated
 
 import strawberry

@@ -27,5 +27,3 @@ class Finding(Shown[findings.Finding]):
     @strawberry.field
     def severity(self) -> FindingSeverity:
         return FindingSeverity(self.value.severity)
-
-

@@ -1,5 +1,6 @@
 """Proposals."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import strawberry
@@ -10,13 +11,12 @@ from app.api.graphql.reading import Shown
 from app.api.graphql.types.common import Actor, about, described
 from app.api.graphql.types.evaluations import ProposalEvaluations
 from app.api.graphql.types.findings import Finding
+from app.api.graphql.types.signals import ProposalSignals
 from app.api.graphql.types.skills import PackageFile
 from app.evolution import deciding
 from app.packages import findings
 from app.packages.manifest import Manifest
 from app.store.view import View
-from collections.abc import Sequence
-from app.api.graphql.types.signals import ProposalSignals
 from app.timeline.provenance import links
 from projections import proposals as stored
 from projections.executions import Execution
