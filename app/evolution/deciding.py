@@ -1,7 +1,7 @@
 """A person's decision on a proposal: approve, apply or reject."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from app.access.caller import Caller
 from app.access.policy import policy_in
@@ -17,7 +17,6 @@ from app.skills.contents import load_package, release_of
 from app.store.overlay import Overlay
 from app.store.view import Selection, View
 from app.store.writer import Decision
-from projections.evaluations import Evaluation
 from projections.events import Fact, Reason, Role, excerpt
 from projections.proposals import WAITING, Proposal, SkillApplied, SkillApproved, SkillRejected, about
 from projections.receipts import KeptReceipt, receipt_id
@@ -200,16 +199,7 @@ def _approval(caller: Caller, proposal: Proposal) -> list[Fact]:
 
 async def _standing(state: Overlay | View, proposal: Proposal) -> Standing:
     digest = rules.candidate_of(proposal)[1]
-    gate = await standing(state, proposal.skill_id, proposal.base_digest, digest, has_cases=proposal.has_cases)
-    if gate.blockers or not proposal.required_evaluations:
-        return gate
-    # The same bytes may have been evaluated without this proposal's requirements, or have no cases at all.
-    evaluation = await state.get(Evaluation, gate.evaluation_id) if gate.evaluation_id else None
-    if evaluation and set(proposal.required_evaluations) <= set(evaluation.required):
-        return gate
-    names = ", ".join(proposal.required_evaluations)
-    unmet = f"It requires {names} to pass, and no evaluation has checked that. Evaluate the proposal."
-    return replace(gate, passed=False, blockers=(unmet,))
+    return await standing(state, proposal.skill_id, proposal.base_digest, digest, has_cases=proposal.has_cases)
 
 
 async def _blockers(

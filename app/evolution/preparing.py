@@ -1,7 +1,7 @@
 """From an edited package to the candidate that a proposal would publish. Pure, and slow for a large package."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from app.errors import InvalidInput
@@ -50,7 +50,7 @@ class Candidate:
 
 
 def prepare(skill: str, base: Base | None, edited: Package, bump: Bump, limits: Limits) -> Candidate:
-    """Refuses a package with errors, and one that is no change."""
+    """Refuses a package with new errors, and one that is no change."""
     version = bumped(base.version, bump) if base else describe(edited, skill, limits).version or FIRST_VERSION
     package = with_version(edited, version, limits) if base else edited
     digest = unversioned_digest(package, limits)
@@ -59,7 +59,12 @@ def prepare(skill: str, base: Base | None, edited: Package, bump: Bump, limits: 
             f"The edits change nothing in {skill} {base.version}. Its `version` line is set by `bump`, not by an edit."
         )
     findings = validate(package, skill, limits).findings
-    if errors := [finding for finding in findings if finding.severity == "error"]:
+    errors = [finding for finding in findings if finding.severity == "error"]
+    if errors and base:
+        # A fault that was published must not hold up a change to something else.
+        old_faults = {replace(one, line=None) for one in validate(base.package, skill, limits).findings}
+        errors = [error for error in errors if replace(error, line=None) not in old_faults]
+    if errors:
         raise InvalidFile(*errors)
 
     before = describe(base.package, skill, limits) if base else None
