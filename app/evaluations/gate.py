@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from app.evaluations import rules
 from app.store.overlay import Overlay
 from app.store.view import View
+from projections.evaluations import Evaluation, Gate, gate_id
+from projections.proposals import Proposal, ProposalState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,4 +23,36 @@ async def standing(
     state: Overlay | View, skill_id: str, base_digest: str | None, candidate_digest: str, *, has_cases: bool
 ) -> Standing:
     """It reads documents by id only, so it can run inside a transaction. `has_cases`: in either package."""
-    return Standing()
+    gate = await gate_of(state, skill_id, base_digest, candidate_digest)
+    required = await required_at(state, gate)
+    evaluation = await state.get(Evaluation, gate.finished) if gate.finished else None
+    if evaluation:
+        blockers = tuple(rules.blockers(evaluation, gate.regressions, required))
+        # A new run that has found nothing yet does not shut a gate that is open.
+        if not (blockers and gate.running):
+            passed = not blockers and any(verdict.after.holds for verdict in evaluation.verdicts)
+            return Standing(evaluation_id=evaluation.id, passed=passed, blockers=blockers)
+    elif not has_cases and not gate.regressions:
+        return Standing(blockers=tuple(rules.unmet(required, ())))
+    if gate.running:
+        return Standing(evaluation_id=gate.running[-1], blockers=("Its evaluation is still running. Wait for it.",))
+    return Standing(blockers=("It has not been evaluated. Run `skill evals --proposal ID --run`, or `evaluate`.",))
+
+
+async def gate_of(state: Overlay | View, skill_id: str, base_digest: str | None, digest: str) -> Gate:
+    id = gate_id(skill_id, base_digest, digest)
+    return await state.get(Gate, id) or Gate(id=id)
+
+
+async def required_at(state: Overlay | View, gate: Gate) -> list[str]:
+    """What the open proposals of this very change require."""
+    proposals = await state.get_many(Proposal, gate.proposal_ids)
+    return sorted(
+        {
+            name
+            for proposal in proposals.values()
+            if proposal.state in (ProposalState.OPEN, ProposalState.APPROVED)
+            and gate_id(proposal.skill_id, proposal.base_digest, proposal.candidate_digest or "") == gate.id
+            for name in proposal.required_evaluations
+        }
+    )

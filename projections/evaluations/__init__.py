@@ -14,6 +14,7 @@ from projections.evaluations.documents import (
     Gate,
     baseline_id,
     gate_id,
+    result_id,
 )
 from projections.evaluations.facts import (
     CandidateFact,
@@ -80,6 +81,7 @@ __all__ = [
     "baseline_id",
     "gate_id",
     "project",
+    "result_id",
 ]
 
 

@@ -7,11 +7,14 @@ from typing import Any
 
 from projections.documents import Change, Document, compound_id, create, record, update, upsert
 from projections.evaluations import facts
-from projections.evaluations.values import CaseChange, CaseOutcome, CaseVerdict, Comparison, EvaluationState
+from projections.evaluations.values import Attempt, CaseChange, CaseVerdict, EvaluationState
 from projections.events import Actor, Event, Role
+from projections.graph import Edge, Relation, edge_id
 from projections.nodes import NodeKind
+from projections.proposals import CandidateFact
 
-_REMEMBERED = 2000
+_CASES = 2000
+_PROPOSALS = 20
 
 
 @record
@@ -26,7 +29,7 @@ class Evaluation(Document):
     proposal_id: str | None
     base_version: str | None
     base_digest: str | None
-    required: tuple[str, ...]
+    only_adds_cases: bool
     case_count: int
     by_person: bool
     requested_by: Actor
@@ -46,7 +49,9 @@ class CaseResult(Document):
 
     evaluation_id: str
     verdict: CaseVerdict
-    comparison: Comparison | None
+    before: Attempt | None = None
+    after: Attempt | None = None
+    note: str | None = None
 
 
 @record
@@ -55,6 +60,8 @@ class Gate(Document):
 
     collection = "gates"
 
+    # Those that have had this candidate. What they require holds however the candidate came to be evaluated.
+    proposal_ids: tuple[str, ...] = ()
     running: tuple[str, ...] = ()
     # The latest that ran to its end.
     finished: str | None = None
@@ -64,7 +71,7 @@ class Gate(Document):
 
 @record
 class Baseline(Document):
-    """What one runner has shown of a published package, by the fingerprints of cases."""
+    """What one runner and judge have shown of a published package, by the fingerprints of cases."""
 
     collection = "baselines"
 
@@ -91,18 +98,26 @@ def gate_id(skill: str, base_digest: str | None, digest: str) -> str:
     return compound_id(skill, base_digest, digest)
 
 
-def baseline_id(skill: str, digest: str, runner: str | None) -> str:
-    return compound_id(skill, digest, runner)
+def result_id(evaluation: str, index: int) -> str:
+    return f"{evaluation}/{index:06}"
+
+
+def baseline_id(skill: str, digest: str, runner: str | None, judge: str | None) -> str:
+    return compound_id(skill, digest, runner, judge)
 
 
 def project(event: Event) -> Iterator[Change[Any]]:
     fact = event.fact
+    if isinstance(fact, CandidateFact) and fact.skill:
+        blank, proposal = Gate(id=gate_id(fact.skill, fact.base_digest, fact.candidate_digest)), fact.proposal
+        yield upsert(blank, lambda gate: replace(gate, proposal_ids=_with(gate.proposal_ids, proposal, _PROPOSALS)))
     if not isinstance(fact, facts.EvaluationFact):
         return
     id = fact.evaluation
     yield upsert(Gate(id=gate_id(fact.skill, fact.base_digest, fact.digest)), lambda gate: _gate(gate, fact))
     if isinstance(fact, facts.EvaluationStarted):
         yield create(_started(fact, event))
+        yield from map(create, _edges(fact, event.actor))
         if event.actor.role is Role.AGENT:
             yield upsert(EvaluationAllowance(id=event.actor.name), lambda old: _spent(old, id, event.recorded_at))
         return
@@ -112,17 +127,27 @@ def project(event: Event) -> Iterator[Change[Any]]:
     elif isinstance(fact, facts.EvaluationProgressed):
         yield create(
             CaseResult(
-                id=f"{id}/{fact.verdict.index:06}",
+                id=result_id(id, fact.verdict.index),
                 project=fact.project,
                 owner=fact.owner,
                 evaluation_id=id,
                 verdict=fact.verdict,
-                comparison=fact.content,
+                **(vars(fact.content) if fact.content else {}),
             )
         )
-        if fact.base_digest:
-            baseline = Baseline(id=baseline_id(fact.skill, fact.base_digest, fact.runner))
+        if fact.verdict.origin.in_base:
+            baseline = Baseline(id=baseline_id(fact.skill, fact.base_digest or fact.digest, fact.runner, fact.judge))
             yield upsert(baseline, lambda old: _learned(old, fact.verdict))
+
+
+def _edges(fact: facts.EvaluationStarted, actor: Actor) -> Iterator[Edge]:
+    evaluation = fact.subject()
+    links = [(evaluation, Relation.REQUESTED_BY, NodeKind.ACTOR.key(actor.name))]
+    if subject := fact.cause():
+        links.append((evaluation, Relation.EVALUATES, subject))
+    for source, relation, target in links:
+        id = edge_id(source, relation, target)
+        yield Edge(id=id, source=source, relation=relation, target=target, project=fact.project, owner=fact.owner)
 
 
 def _started(fact: facts.EvaluationStarted, event: Event) -> Evaluation:
@@ -136,7 +161,7 @@ def _started(fact: facts.EvaluationStarted, event: Event) -> Evaluation:
         proposal_id=fact.proposal,
         base_version=fact.base_version,
         base_digest=fact.base_digest,
-        required=fact.required,
+        only_adds_cases=fact.only_adds_cases,
         case_count=fact.case_count,
         by_person=fact.by_person,
         requested_by=event.actor,
@@ -168,9 +193,9 @@ def _gate(gate: Gate, fact: facts.EvaluationFact) -> Gate:
 
 
 def _learned(baseline: Baseline, verdict: CaseVerdict) -> Baseline:
-    if verdict.before in (CaseOutcome.PASSED, CaseOutcome.PARTLY_CHECKED) and verdict.origin.in_base:
+    if (verdict.before or verdict.after).holds:
         baseline = replace(baseline, passed=_with(baseline.passed, verdict.fingerprint))
-    if verdict.change is CaseChange.REGRESSED and verdict.origin.in_base:
+    if verdict.change is CaseChange.REGRESSED:
         baseline = replace(baseline, broken=_with(baseline.broken, verdict.fingerprint))
     return baseline
 
@@ -182,8 +207,8 @@ def _spent(allowance: EvaluationAllowance, id: str, moment: datetime) -> Evaluat
     )
 
 
-def _with(items: tuple[str, ...], item: str) -> tuple[str, ...]:
-    return items if item in items else (*items, item)[-_REMEMBERED:]
+def _with(items: tuple[str, ...], item: str, most: int = _CASES) -> tuple[str, ...]:
+    return items if item in items else (*items, item)[-most:]
 
 
 def _without(items: tuple[str, ...], item: str) -> tuple[str, ...]:

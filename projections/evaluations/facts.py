@@ -23,7 +23,8 @@ class EvaluationStarted(EvaluationFact):
     version: str | None = None
     proposal: str | None = None
     base_version: str | None = None
-    required: tuple[str, ...] = ()
+    # The candidate is the base with more eval files, so an agent is given the same.
+    only_adds_cases: bool = False
     case_count: int
     by_person: bool
 

@@ -30,6 +30,11 @@ class CaseOutcome(StrEnum):
     NO_RUNNER = "no_runner"
     ERROR = "error"
 
+    @property
+    def holds(self) -> bool:
+        """Something was checked, and nothing failed."""
+        return self in (CaseOutcome.PASSED, CaseOutcome.PARTLY_CHECKED)
+
 
 class CheckOutcome(StrEnum):
     PASSED = "passed"
@@ -104,6 +109,7 @@ class CaseVerdict(Value):
 
     index: int
     case: str
+    path: str
     # Of its definition and fixture.
     fingerprint: str
     capability: str | None = None

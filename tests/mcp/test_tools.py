@@ -300,21 +300,28 @@ async def test_a_passage_is_replaced_only_where_it_is_unmistakable(ws):
     assert file["text"] == skill_text("deploy", "Test.\nDeploy.\nWait.").replace("\n", "\r\n")
 
 
-async def test_evaluating_checks_the_files_and_says_that_no_case_ran(ws):
-    proposal = ws.operator.propose(edits=[{"path": "evals/basic/one.yaml", "content": "task: [unclosed"}])["id"]
+async def test_an_agent_evaluates_its_change_and_is_told_what_broke(ws):
+    case = "expect: {package: {SKILL.md: Deploy it}}"
+    run = ws.agent.record("FAILED", task="Deploy billing")
 
     async with over_http(ws.agent) as agent:
-        current, candidate = (
-            await agent.skill_evaluate(skillId="deploy"),
-            await agent.skill_evaluate(proposalId=proposal),
-        )
+        bare = await agent.skill_evaluate(skillId="deploy")
+        ws.operator.publish({"SKILL.md": skill_text("deploy"), "evals/basic/says.yaml": case}, path="deploy")
+        started = await agent.skill_evaluate(proposalId=ws.operator.propose("Ship it.")["id"], waitSeconds=0)
+        ended = await agent.skill_evaluate(evaluationId=started["evaluationId"])
+        proposed = await agent.skill_evaluate(executionId=run, reason="It fails often.")
         draft = await agent.skill_validate(files=[{"path": "notes.md", "content": "No skill here."}])
         with refused("INVALID_INPUT", "`proposalId`"):
             await agent.skill_evaluate()
 
-    assert (current["state"], current["version"], current["casesRun"]) == ("no_cases", "1.0.0", 0)
-    assert (candidate["state"], candidate["version"], candidate["casesRun"]) == ("no_runner", "1.1.0", 0)
-    assert "eval-syntax" in [finding["code"] for finding in candidate["findings"]]
-    assert "no case was run" in candidate["summary"]
+    assert (bare["state"], bare["version"]) == ("no_cases", "1.0.0")
+    assert "not a pass" in bare["summary"]
+    assert ended["state"] == "regressed"
+    assert "basic/says" in ended["blockers"][0]
+    problems = ["failed: SKILL.md contains 'Deploy it'."]
+    assert ended["cases"] == [
+        {"case": "basic/says", "before": "passed", "after": "failed", "change": "regressed", "problems": problems}
+    ]
+    assert proposed["state"] == "pending"
     assert not draft["valid"]
     assert "SKILL.md" in draft["findings"][0]["message"]

@@ -45,7 +45,7 @@ class Case:
 
     @property
     def needs_runner(self) -> bool:
-        return self.definition.task is not None
+        return self.definition.expect is None or self.definition.expect.needs_run
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,13 +1,109 @@
-"""Evaluations."""
+"""Evaluating skills and changes, and turning failed runs into cases. No field takes a result."""
 
 import strawberry
+
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.roots.skills import PackageInput
+from app.api.graphql.types.common import ItemError, about, described, idempotency_key, optional
+from app.api.graphql.types.evaluations import CaseCandidate, Evaluation
+from app.evaluations import commands, queries, uploads
+from app.evolution import candidates
+from app.skills.importing import ImportStatus, Upload
+from projections import evaluations as stored
+from projections.evaluations import CandidateState, EvaluationState
+
+
+@strawberry.input(description="One of: a skill's version, a proposal, a package.")
+class EvaluateInput:
+    skill_id: strawberry.ID | None = None
+    version: str | None = optional("The current version unless given.")
+    proposal_id: strawberry.ID | None = None
+    package: PackageInput | None = optional("Evaluated against the current version, and not published.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input
+class ProposeCaseInput:
+    execution_id: strawberry.ID
+    reason: str | None = None
+    definition: str | None = optional("The case as YAML. Drafted from the run unless given.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type(description="How a package stands to what is published.")
+class PackagePreview:
+    status: ImportStatus
+    skill_id: strawberry.ID | None
+    base_version: str | None = about("The skill's current version. Null for a new skill.")
+    has_cases: bool = about("In the package or in the version that it would replace.")
+    error: ItemError | None = about("Why import would refuse it.")
 
 
 @strawberry.type
 class EvaluationQueries:
-    pass
+    @strawberry.field
+    async def evaluation(self, info: Info, id: strawberry.ID) -> Evaluation | None:
+        return await info.context.reader.show(stored.Evaluation, id)
+
+    @described("Newest first.")
+    async def evaluations(
+        self,
+        info: Info,
+        skill_id: strawberry.ID | None = None,
+        state: EvaluationState | None = None,
+        first: int | None = None,
+        after: str | None = None,
+    ) -> Connection[Evaluation]:
+        return await page_of(info.context.reader, queries.evaluations(skill_id, state=state), first, after)
+
+    @strawberry.field
+    async def case_candidate(self, info: Info, id: strawberry.ID) -> CaseCandidate | None:
+        return await info.context.reader.show(stored.CaseCandidate, id)
+
+    @described("Newest first.")
+    async def case_candidates(
+        self,
+        info: Info,
+        skill_id: strawberry.ID | None = None,
+        state: CandidateState | None = None,
+        first: int | None = None,
+        after: str | None = None,
+    ) -> Connection[CaseCandidate]:
+        return await page_of(info.context.reader, queries.case_candidates(skill_id, state), first, after)
+
+    @described("Which of these packages are new or changed. One result for each, in order. Nothing is stored.")
+    async def preview_packages(self, info: Info, packages: list[PackageInput]) -> list[PackagePreview]:
+        previews = await uploads.preview(info.context.caller, [parsed(Upload, package) for package in packages])
+        return [PackagePreview(**{**vars(one), "error": ItemError.of(one.error)}) for one in previews]
 
 
 @strawberry.type
 class EvaluationMutations:
-    pass
+    @described("Starts an evaluation, or returns the same one if it is running. Follow it with `evaluationProgress`.")
+    async def evaluate(self, info: Info, input: EvaluateInput) -> Evaluation:
+        return info.context.reader.shown(await commands.evaluate(info.context.caller, parsed(commands.Evaluate, input)))
+
+    @described("A regression that it has found still stands.")
+    async def cancel_evaluation(self, info: Info, id: strawberry.ID, idempotency_key: str | None = None) -> Evaluation:
+        request = parsed(commands.CancelEvaluation, id=id, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await commands.cancel(info.context.caller, request))
+
+    @described("Proposes a failed run as a regression case.")
+    async def propose_case(self, info: Info, input: ProposeCaseInput) -> CaseCandidate:
+        request = parsed(candidates.ProposeCase, input)
+        return info.context.reader.shown(await candidates.propose_case(info.context.caller, request))
+
+    @described("Opens and evaluates the proposal that adds the case, as `definition` has it if given. Apply that next.")
+    async def accept_case(
+        self, info: Info, id: strawberry.ID, definition: str | None = None, idempotency_key: str | None = None
+    ) -> CaseCandidate:
+        request = parsed(candidates.AcceptCase, execution_id=id, definition=definition, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await candidates.accept_case(info.context.caller, request))
+
+    @strawberry.mutation
+    async def dismiss_case(
+        self, info: Info, id: strawberry.ID, reason: str, idempotency_key: str | None = None
+    ) -> CaseCandidate:
+        request = parsed(candidates.DismissCase, execution_id=id, reason=reason, idempotency_key=idempotency_key)
+        return info.context.reader.shown(await candidates.dismiss_case(info.context.caller, request))

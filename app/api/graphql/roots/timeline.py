@@ -9,7 +9,9 @@ import strawberry
 from app.api.graphql.context import Info
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import described
+from app.api.graphql.types.evaluations import Evaluation
 from app.api.graphql.types.timeline import Event, EventFilter, EventPage, Graph, event_page
+from app.evaluations.queries import follow
 from app.timeline.events import event_filter, follow_events
 from app.timeline.provenance import DEFAULT_DEPTH, walk
 from projections.nodes import NodeKind
@@ -54,3 +56,12 @@ class Subscription:
         async with aclosing(follow_events(reader.caller, only, after)) as events:
             async for event in events:
                 yield reader.shown(event)
+
+    @strawberry.subscription(  # type: ignore[untyped-decorator]
+        description="An evaluation as it is now, then as its cases are done, until it has ended."
+    )
+    async def evaluation_progress(self, info: Info, id: strawberry.ID) -> AsyncGenerator[Evaluation, None]:
+        reader = info.context.reader
+        async with aclosing(follow(reader.caller, id)) as states:
+            async for evaluation in states:
+                yield reader.shown(evaluation)

@@ -1,0 +1,158 @@
+"""A failed run becomes a regression case: anyone who may write proposes it, and a person decides."""
+
+import asyncio
+import re
+from typing import Any
+
+from app.access.caller import Caller
+from app.access.policy import policy_in
+from app.errors import Conflict, InvalidInput, NotFound
+from app.evaluations.commands import Evaluate, evaluate
+from app.evaluations.drafting import default_name, definition_of
+from app.evolution import proposals
+from app.evolution.edits import Edit
+from app.jsonvalues import check_value
+from app.limits import Limits
+from app.packages.cases.reading import Case, read_cases
+from app.packages.editing import FileEdit, edited
+from app.packages.findings import InvalidFile
+from app.packages.package import Package
+from app.redaction import Statement
+from app.requests import Request
+from app.skills.contents import load_package
+from app.skills.queries import need_version
+from app.store.overlay import Overlay
+from app.store.view import View
+from app.store.writer import Decision
+from projections.evaluations import (
+    CandidateState,
+    CaseCandidate,
+    CaseCandidateAccepted,
+    CaseCandidateDismissed,
+    CaseCandidateProposed,
+    Suggestion,
+)
+from projections.events import Reason, Role, excerpt
+from projections.executions import Execution, ExecutionResult
+from projections.proposals import Bump
+
+
+class ProposeCase(Request):
+    execution_id: str
+    reason: Statement | None = None
+    definition: Statement | None = None
+
+
+class AcceptCase(Request):
+    execution_id: str
+    definition: Statement | None = None
+
+
+class DismissCase(Request):
+    execution_id: str
+    reason: Statement
+
+
+async def propose_case(caller: Caller, request: ProposeCase) -> CaseCandidate:
+    """A run is proposed once. Asking again gives that candidate."""
+    caller.require(Role.AGENT, "propose eval cases")
+    check_value([request.reason, request.definition], "`reason` and `definition`", caller.limits)
+    run = await caller.need(caller.view, Execution, request.execution_id)
+    if request.definition:
+        await _placed(caller, run.skill_id, run.id, request.definition)
+
+    async def decide(state: Overlay) -> Decision:
+        latest = await caller.need(state, Execution, run.id)
+        if await state.get(CaseCandidate, run.id):
+            return Decision([], run.id)
+        if latest.erased:
+            raise Conflict("The run was erased, so no case can be made of it.")
+        if latest.verdict is not ExecutionResult.FAILED:
+            raise InvalidInput("Only a failed run can become a case. If this one did fail, assess it as failed first.")
+        said = Suggestion(reason=request.reason, definition=request.definition)
+        is_bare = (await policy_in(state)).keeps_only_metadata(run.project)
+        return Decision([CaseCandidateProposed(**_about(run), content=None if is_bare else said)], run.id)
+
+    await caller.commit(request, decide)
+    return await _need(caller, caller.view, run.id)
+
+
+async def accept_case(caller: Caller, request: AcceptCase) -> CaseCandidate:
+    """Opens the proposal that adds the case, and starts its evaluation. Applying that publishes it."""
+    caller.require(Role.OPERATOR, "accept eval cases")
+    check_value(request.definition, "`definition`", caller.limits)
+    id = request.execution_id
+    if not await caller.earlier_result(request):
+        candidate = _pending(await _need(caller, caller.view, id))
+        text = request.definition or await definition_of(caller.view, candidate) or ""
+        case = await _placed(caller, candidate.skill_id, id, text)
+        asked = proposals.Propose(
+            skill_id=candidate.skill_id,
+            bump=Bump.PATCH,
+            problem="A run failed in a way that no eval case covers.",
+            expected_effect=f"Every later change is evaluated against {case.id}.",
+            edits=(Edit(path=case.path, content=text),),
+            execution_ids=(id,),
+        )
+        proposal = await proposals.propose(caller, asked)
+
+        async def decide(state: Overlay) -> Decision:
+            latest = _pending(await _need(caller, state, id))
+            return Decision([CaseCandidateAccepted(**_about(latest), proposal=proposal.id)], id)
+
+        await caller.commit(request, decide)
+        await evaluate(caller, Evaluate(proposal_id=proposal.id))
+    return await _need(caller, caller.view, id)
+
+
+async def dismiss_case(caller: Caller, request: DismissCase) -> CaseCandidate:
+    caller.require(Role.OPERATOR, "dismiss eval cases")
+    check_value(request.reason, "`reason`", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        candidate = _pending(await _need(caller, state, request.execution_id))
+        return Decision(
+            [CaseCandidateDismissed(**_about(candidate), content=Reason(text=request.reason))], candidate.id
+        )
+
+    return await _need(caller, caller.view, await caller.commit(request, decide))
+
+
+def _about(run: Execution | CaseCandidate) -> dict[str, Any]:
+    return {"execution": run.id, "skill": run.skill_id, "project": run.project, "owner": run.owner}
+
+
+async def _need(caller: Caller, state: Overlay | View, id: str) -> CaseCandidate:
+    candidate = await state.get(CaseCandidate, id)
+    if candidate is None or not caller.audience.sees(candidate):
+        raise NotFound(f"No run {excerpt(id)!r} has been proposed as a case. Check the id, or propose it first.")
+    return candidate
+
+
+def _pending(candidate: CaseCandidate) -> CaseCandidate:
+    if candidate.state is not CandidateState.PENDING:
+        raise Conflict(f"The candidate is {candidate.state}, so there is nothing left to decide.")
+    return candidate
+
+
+async def _placed(caller: Caller, skill_id: str, execution_id: str, text: str) -> Case:
+    """The case as the current version would have it, in a file of its name."""
+    current = await need_version(caller, caller.view, skill_id, None)
+    package = await load_package(caller.workspace.blobs, current.digest)
+    case = await asyncio.to_thread(_added, package, default_name(execution_id), text, caller.limits)
+    name = re.sub(r"[^a-z0-9]+", "-", (case.definition.name or "").lower())[:80].strip("-")
+    return await asyncio.to_thread(_added, package, name, text, caller.limits) if name else case
+
+
+def _added(package: Package, name: str, text: str, limits: Limits) -> Case:
+    path = f"evals/regression/{name}.yaml"
+    if path in package.files:
+        raise Conflict(f"The skill has {path} already. Give the case another `name`.")
+    before = {str(fault) for case in read_cases(package, limits) for fault in case.faults}
+    cases = read_cases(edited(package, [FileEdit(path, text)], limits), limits)
+    if faults := [fault for case in cases for fault in case.faults if str(fault) not in before]:
+        raise InvalidFile(*faults)
+    own = [case for case in cases if case.path == path]
+    if len(own) != 1:
+        raise InvalidInput("The definition must hold one case. Remove the others.")
+    return own[0]
