@@ -25,6 +25,7 @@ _NO_KEY = "none"
 _CONNECT_SECONDS = 10
 # The provider turned the request away before any work.
 _BUSY = (429, 503, 529)
+_LLAMA_CPP_OVERFLOW = "exceed_context_size_error"
 
 
 class EndpointBackend:
@@ -101,6 +102,8 @@ class EndpointBackend:
 
     def _failure(self, error: Exception, chat: Chat) -> errors.ModelError:
         model, setting = errors.titled(self._choice), model_setting(self._choice.purpose)
+        if 300 <= getattr(error.__cause__, "status_code", 0) < 400:
+            return errors.Rejected(f"{model} is at another address. Correct {setting}_URL.", is_free=True)
         if isinstance(error, exceptions.ModelHTTPError):
             return self._refusal(error, chat)
         if isinstance(error, exceptions.ModelConnectionError):
@@ -118,7 +121,8 @@ class EndpointBackend:
         if status in (401, 403):
             # Such an answer often quotes a part of the key.
             return errors.Rejected(f"{model} refused the key (HTTP {status}). Check {setting}_KEY.", is_free=True)
-        if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413:
+        is_too_long = isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413
+        if is_too_long or error.provider_error_type == _LLAMA_CPP_OVERFLOW:
             return errors.PromptTooLong(f"{model} cannot read so long a prompt. Use a larger one.", is_free=True)
         said = f"HTTP {status}: {errors.quotable(_message_of(error.body), [self._choice.key])}".rstrip(": ")
         if status in _BUSY:

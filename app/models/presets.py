@@ -65,7 +65,8 @@ def _counts(event: dict[str, Any], *names: str) -> list[int]:
 
 _CODEX_FEATURES = (
     "shell_tool unified_exec view_image apps plugins hooks multi_agent browser_use computer_use image_generation "
-    "goals memories"
+    "goals memories multi_agent_v2 code_mode code_mode_only code_mode_host sleep_tool shell_snapshot "
+    "unbounded_connection_retries"
 )
 
 PRESETS = {
@@ -89,6 +90,7 @@ PRESETS = {
         command=(
             *("codex", "exec", "--json", "--ephemeral", "--ignore-user-config", "--skip-git-repo-check"),
             *("--sandbox", "read-only", "-c", 'web_search="disabled"', "-c", "skills.include_instructions=false"),
+            *("-c", "agents.enabled=false", "-c", "project_doc_max_bytes=0"),
             *(part for feature in _CODEX_FEATURES.split() for part in ("-c", f"features.{feature}=false")),
         ),
         read=_read_codex,
