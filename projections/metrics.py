@@ -1,62 +1,177 @@
 """Running totals of finished runs, so that reading a metric never scans the runs."""
 
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from projections import executions
-from projections.documents import Change, Document, compound_id, record, upsert
+from projections.checkpoints import Checkpoint as Checkpoint
+from projections.checkpoints import Running, advance
+from projections.documents import Change, compound_id, record
 from projections.events import Event
 from projections.executions import ExecutionResult, MeasuredFact, Measures
 
-# The events that `project` reads.
-TALLIED = (
-    executions.ExecutionCompleted.type,
-    executions.ExecutionFailed.type,
-    executions.ExecutionAbandoned.type,
-    executions.ExecutionSupplemented.type,
-    executions.ExecutionAssessed.type,
-)
+RECENT = 100
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TIE_BITS = 10
+
+
+class Quantity(StrEnum):
+    """Each is a part over a whole, both added up over runs."""
+
+    FAILURES = "failures"
+    TOOL_ERRORS = "tool_errors"
+    RETRIES = "retries"
+    COST = "cost"
+    DURATION = "duration"
+    STEPS = "steps"
+    FAILED_POSTCONDITIONS = "failed_postconditions"
+    EVIDENCE = "evidence"
+    REUSE = "reuse"
+    PASSED_CASES = "passed_cases"
+
+
+class Sums(NamedTuple):
+    """Enough for a ratio, and for an interval that knows that one run's steps are not independent."""
+
+    samples: float = 0.0
+    part: float = 0.0
+    whole: float = 0.0
+    part_squared: float = 0.0
+    product: float = 0.0
+    whole_squared: float = 0.0
+
+    @classmethod
+    def of(cls, part: float, whole: float) -> "Sums":
+        part, whole = float(part), float(whole)
+        return cls(1.0, part, whole, part * part, part * whole, whole * whole)
+
+    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+        return Sums(*[mine + sign * theirs for mine, theirs in zip(self, other, strict=True)])
+
+
+Totals = Mapping[str, Sums]
+
+
+class Resolution(StrEnum):
+    HOUR = "hour"
+    DAY = "day"
+
+    @property
+    def length(self) -> timedelta:
+        return timedelta(hours=1) if self is Resolution.HOUR else timedelta(days=1)
+
+    def start_of(self, moment: datetime) -> datetime:
+        return moment.astimezone(UTC) - (moment - _EPOCH) % self.length
 
 
 @record
-class Tally(Document):
+class Counted(Running):
+    skill_id: str
+    version: str
+    capability: str | None
+    totals: dict[str, Sums]
+
+
+@record
+class Tally(Counted):
     """One for each version, capability and project of a skill."""
 
     collection = "tallies"
     indexes = (("skill_id",),)
 
-    skill_id: str
-    version: str
-    capability: str | None
-    executions: int = 0
-    succeeded: int = 0
-    failed: int = 0
-    steps: int = 0
-    tool_errors: int = 0
+    last_ended_at: datetime | None = None
+    # The latest verdicts, as `outcome` packs them, oldest first.
+    recent: tuple[int, ...] = ()
+
+
+@record
+class Period(Counted):
+    """A tally's runs that ended in one hour, or on one day, of UTC."""
+
+    collection = "periods"
+    indexes = (("skill_id", "resolution", "start"),)
+
+    resolution: Resolution
+    start: datetime
+
+
+def outcome(execution_id: str, run: Measures | None) -> int | None:
+    """A verdict as one number that sorts by the run's end, and is odd for a failure.
+
+    The id settles ties. If the verdict did, runs that ended together would look like a fall.
+    """
+    if run is None or run.verdict not in (ExecutionResult.SUCCEEDED, ExecutionResult.FAILED):
+        return None
+    milliseconds = (run.ended_at - _EPOCH) // timedelta(milliseconds=1)
+    tie = zlib.crc32(execution_id.encode()) % 2**_TIE_BITS
+    return (milliseconds << _TIE_BITS | tie) << 1 | (run.verdict is ExecutionResult.FAILED)
+
+
+def added(totals: Totals, more: Totals, sign: int = 1) -> dict[str, Sums]:
+    merged = {**totals, **{name: totals.get(name, Sums()).plus(sums, sign) for name, sums in more.items()}}
+    return {name: sums for name, sums in merged.items() if sums.samples}
 
 
 def project(event: Event) -> Iterator[Change[Any]]:
     fact = event.fact
     if isinstance(fact, MeasuredFact):
-        empty = Tally(
-            id=compound_id(fact.skill, fact.version, fact.capability, fact.project),
-            project=fact.project,
-            skill_id=fact.skill,
-            version=fact.version,
-            capability=fact.capability,
+        yield from _measured(fact, event.position)
+
+
+def _measured(fact: MeasuredFact, position: int) -> Iterator[Change[Any]]:
+    run = fact.measures
+    gone, new = _totals(fact.previous), _totals(run)
+    stream = _stream(fact.skill, fact.version, fact.capability, fact.project)
+
+    def recounted(totals: Totals) -> dict[str, Sums]:
+        return added(added(totals, gone, -1) if gone else totals, new)
+
+    def tallied(tally: Tally) -> Tally:
+        recent = list(tally.recent)
+        if (before := outcome(fact.execution, fact.previous)) in recent:
+            recent.remove(before)
+        if (after := outcome(fact.execution, run)) is not None:
+            recent.append(after)
+        return replace(
+            tally,
+            totals=recounted(tally.totals),
+            recent=tuple(sorted(recent)[-RECENT:]),
+            last_ended_at=max(tally.last_ended_at or run.ended_at, run.ended_at),
         )
-        yield upsert(empty, lambda tally: _counted(_counted(tally, fact.previous, -1), fact.measures, +1))
+
+    yield from advance(Tally(**stream), position, tallied)
+    for period in _periods(stream, run.ended_at):
+        yield from advance(period, position, lambda old: replace(old, totals=recounted(old.totals)))
 
 
-def _counted(tally: Tally, run: Measures | None, sign: int) -> Tally:
+def _stream(skill: str, version: str, capability: str | None, project: str | None) -> dict[str, Any]:
+    id = compound_id(skill, version, capability, project)
+    return {"id": id, "project": project, "skill_id": skill, "version": version, "capability": capability, "totals": {}}
+
+
+def _periods(stream: dict[str, Any], moment: datetime) -> Iterator[Period]:
+    for resolution in Resolution:
+        start = resolution.start_of(moment)
+        id = f"{stream['id']}/{resolution}/{start:%Y-%m-%dT%H}"
+        yield Period(**{**stream, "id": id}, resolution=resolution, start=start)
+
+
+def _totals(run: Measures | None) -> dict[str, Sums]:
     if run is None:
-        return tally
-    return replace(
-        tally,
-        executions=tally.executions + sign,
-        succeeded=tally.succeeded + sign * (run.verdict is ExecutionResult.SUCCEEDED),
-        failed=tally.failed + sign * (run.verdict is ExecutionResult.FAILED),
-        steps=tally.steps + sign * run.steps,
-        tool_errors=tally.tool_errors + sign * run.tool_errors,
-    )
+        return {}
+    failed, cost = run.verdict is ExecutionResult.FAILED, run.usage.cost_usd
+    ratios = {
+        Quantity.FAILURES: (failed, failed or run.verdict is ExecutionResult.SUCCEEDED),
+        Quantity.TOOL_ERRORS: (run.tool_errors, run.steps),
+        Quantity.RETRIES: (run.retries, run.steps),
+        Quantity.COST: (cost or 0, cost is not None),
+        Quantity.DURATION: (run.duration_ms or 0, run.duration_ms is not None),
+        Quantity.STEPS: (run.steps, 1),
+        Quantity.FAILED_POSTCONDITIONS: (len(run.failed_postconditions), run.postconditions_checked),
+        Quantity.EVIDENCE: (run.evidence_attached, run.evidence_required),
+        Quantity.REUSE: (run.knowledge_used > 0, 1),
+    }
+    return {name.value: Sums.of(part, whole) for name, (part, whole) in ratios.items() if whole}

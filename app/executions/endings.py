@@ -6,6 +6,7 @@ from typing import Any
 from app.errors import Conflict, Forbidden, InvalidInput
 from app.executions.requests import Closing, HintOutcome
 from app.executions.rules import about
+from app.executions.traits import skipped_tools, traits_of
 from app.knowledge.places import Place
 from app.packages.contract import Contract
 from projections import executions as runs
@@ -51,14 +52,7 @@ def finish(
     checked = [c for c in conditions if c.kind is ConditionKind.POSTCONDITION and c.passed is not None]
     attached = tuple(dict.fromkeys(item.name for item in closing.evidence))
     required = set(contract.evidence.required)
-    return _ENDINGS[closing.result](
-        **about(run),
-        version=run.version,
-        capability=run.capability,
-        result=closing.result,
-        evidence_names=attached,
-        occurred_at=closing.finished_at,
-        measures=Measures(
+    measures = Measures(
             ended_at=ended_at,
             verdict=closing.result,
             steps=run.step_count,
@@ -73,7 +67,16 @@ def finish(
             evidence_attached=len(required.intersection(attached)),
             hints_offered=len(run.hints),
             knowledge_used=len(run.used_knowledge),
-        ),
+        )
+    expected = [] if "tools" in contract.inferred else [tool.name for tool in contract.tools if tool.required]
+    return _ENDINGS[closing.result](
+        **about(run),
+        version=run.version,
+        capability=run.capability,
+        result=closing.result,
+        evidence_names=attached,
+        occurred_at=closing.finished_at,
+        measures=measures.model_copy(update={"traits": traits_of(run, measures, closing.error, expected)}),
         content=runs.Ending(
             outputs=closing.outputs,
             error=closing.error,
@@ -130,23 +133,25 @@ def supplement(run: Execution, usage: Usage) -> list[Fact]:
     known = before.usage.model_dump(exclude_none=True)
     totals = {"steps": run.step_count, "tool_errors": run.tool_error_count, "retries": run.retry_count}
     after = before.model_copy(update={**totals, "usage": usage.model_copy(update=known)})
-    changed = runs.ExecutionSupplemented(
-        **about(run), version=run.version, capability=run.capability, measures=after, previous=before
-    )
-    return [] if after == before else [changed]
+    if after.steps != before.steps:
+        after = after.model_copy(update={"traits": traits_of(run, after, run.error, skipped_tools(before))})
+    return [] if after == before else [runs.ExecutionSupplemented(**_remeasured(run, after))]
 
 
 def _assessed(run: Execution, verdict: ExecutionResult, judge: Judge, reason: str) -> runs.ExecutionAssessed:
-    before = _measures(run)
-    return runs.ExecutionAssessed(
+    after = _measures(run).model_copy(update={"verdict": verdict})
+    return runs.ExecutionAssessed(**_remeasured(run, after), judge=judge, content=Reason(text=reason))
+
+
+def _remeasured(run: Execution, measures: Measures) -> dict[str, Any]:
+    return {
         **about(run),
-        version=run.version,
-        capability=run.capability,
-        judge=judge,
-        measures=before.model_copy(update={"verdict": verdict}),
-        previous=before,
-        content=Reason(text=reason),
-    )
+        "version": run.version,
+        "capability": run.capability,
+        "measures": measures,
+        "previous": run.measures,
+        "previous_position": run.measured_position or None,
+    }
 
 
 def _measures(run: Execution) -> Measures:

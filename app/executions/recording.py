@@ -108,7 +108,8 @@ class Recording:
         approved = await approved_for(self._state, self.run.skill_id, self.run.agent) if chunks else ()
         for chunk in chunks:
             kept = chunk.bare() if self._is_bare else chunk
-            self.add([rules.progress(self.run, kept, policy, approved, self._caller.limits)])
+            progressed = rules.progress(self.run, kept, policy, approved, self._caller.limits)
+            self.add([progressed.model_copy(update=kept.course(self.run.tools, self.run.failing_tool))])
 
     async def finish(self, closing: Closing, *, is_live: bool = True) -> None:
         closing = capture.bare_closing(closing) if self._is_bare else closing

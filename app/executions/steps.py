@@ -5,12 +5,15 @@ stays small, so that even the longest run is recorded whole or not at all.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from app.executions.capture import bare_step
 from app.executions.requests import ReportedStep
+from app.executions.wording import error_gist, masked
 from app.jsonvalues import measure
 from app.limits import KIB, MIB, Limits
 from app.store.blobs import Blobs, digest_of
@@ -19,12 +22,16 @@ from app.store.view import Selection, View
 from projections.executions import ExecutionProgressed, Step, StepBatch, StepChunk, ToolError
 from projections.nodes import NodeKind
 
+T = TypeVar("T")
+
 _INLINE_BYTES = 128 * KIB
 _CHUNK_BYTES = 1 * MIB
 _CHUNK_STEPS = 500
 _TOOL_NAME_LENGTH = 200
 _ERROR_LENGTH = 300
-_ERRORS_PER_CHUNK = 20
+_LISTED_PER_CHUNK = 20
+# Masking takes time, and happens while the writer is held.
+_MASKED_PER_CHUNK = 100
 
 
 @dataclass(frozen=True)
@@ -37,9 +44,24 @@ class Chunk:
         return replace(self, steps=tuple(map(bare_step, self.steps)))
 
     def batch(self) -> StepBatch:
-        failed = ((_tool_name(step), step.error[:_ERROR_LENGTH]) for step in self.steps if step.error is not None)
-        errors = [ToolError(tool=tool, message=text) for tool, text in list(dict.fromkeys(failed))[:_ERRORS_PER_CHUNK]]
-        return StepBatch(steps=None if self.blob else self.steps, blob=self.blob, errors=tuple(errors) or None)
+        failed = _first(((_tool_name(s), s.error) for s in self.steps if s.error is not None), _MASKED_PER_CHUNK)
+        operations = _first((step.operation for step in self.steps if step.operation), _MASKED_PER_CHUNK)
+        return StepBatch(
+            steps=None if self.blob else self.steps,
+            blob=self.blob,
+            errors=_first(ToolError(tool=tool, message=text[:_ERROR_LENGTH]) for tool, text in failed) or None,
+            error_kinds=_first(ToolError(tool=tool, message=error_gist(text)) for tool, text in failed) or None,
+            operations=_first(filter(None, map(masked, operations))) or None,
+        )
+
+    def course(self, earlier_tools: Collection[str], failing_tool: str | None) -> dict[str, Any]:
+        """What these steps add to the shape of the run's trajectory."""
+        calls = Counter(map(_tool_name, self.steps))
+        return {
+            "last_tool": _tool_name(self.steps[-1]),
+            "repeated_tools": _first(tool for tool in calls if calls[tool] > 1 or tool in earlier_tools) or None,
+            "retried_tools": _first(self._retries(failing_tool)) or None,
+        }
 
     def tools(self) -> list[str]:
         return list(dict.fromkeys(map(_tool_name, self.steps)))
@@ -48,15 +70,19 @@ class Chunk:
         return sum(step.error is not None for step in self.steps)
 
     def retry_count(self, failing_tool: str | None) -> int:
-        """Unless a step says whether it is one, a retry is a call of the tool that has just failed."""
-        failing = [failing_tool, *map(_failing_tool, self.steps)]
-        return sum(
-            step.retry if step.retry is not None else before == _tool_name(step)
-            for step, before in zip(self.steps, failing, strict=False)
-        )
+        return len(self._retries(failing_tool))
 
     def failing_tool(self) -> str | None:
         return _failing_tool(self.steps[-1])
+
+    def _retries(self, failing_tool: str | None) -> list[str]:
+        """Unless a step says whether it is one, a retry is a call of the tool that has just failed."""
+        failing = [failing_tool, *map(_failing_tool, self.steps)]
+        return [
+            _tool_name(step)
+            for step, before in zip(self.steps, failing, strict=False)
+            if (step.retry if step.retry is not None else before == _tool_name(step))
+        ]
 
 
 def chunks_of(reported: Sequence[ReportedStep], limits: Limits) -> list[Chunk]:
@@ -94,6 +120,10 @@ def _size(index: int, step: ReportedStep, limits: Limits) -> int:
     texts = (step.tool, step.operation or "", step.error or "", *(step.artifacts or ()))
     values = measure(step.input, f"the input of step {index}", limits)
     return 50 + sum(map(len, texts)) + values + measure(step.output, f"the output of step {index}", limits)
+
+
+def _first(items: Iterable[T], most: int = _LISTED_PER_CHUNK) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))[:most]
 
 
 def _tool_name(step: Step) -> str:

@@ -1,5 +1,18 @@
 """Background work."""
 
-from app.jobs import Duty
+from app.access.caller import Caller
+from app.jobs import Duty, following
+from app.signals.watching import watch
+from projections.catalog import FACTS
+from projections.events import Event
+from projections.executions import MeasuredFact
 
-DUTIES: tuple[Duty, ...] = ()
+_MEASURED = [name for name, kind in FACTS.items() if issubclass(kind, MeasuredFact)]
+
+
+async def _watch(caller: Caller, events: list[Event]) -> None:
+    for skill_id in dict.fromkeys(event.fact.skill for event in events):
+        await watch(caller, skill_id or "")
+
+
+DUTIES: tuple[Duty, ...] = (following("signals", _MEASURED, _watch, settle_seconds=1),)

@@ -22,6 +22,7 @@ from projections.executions.facts import (
     MeasuredFact,
     MemoryRead,
 )
+from projections.executions.traits import Shape, Trait
 from projections.executions.values import (
     Assignment,
     Condition,
@@ -72,10 +73,12 @@ __all__ = [
     "MemoryRead",
     "Remark",
     "RunAlias",
+    "Shape",
     "Step",
     "StepBatch",
     "StepChunk",
     "ToolError",
+    "Trait",
     "Usage",
     "VersionBasis",
     "project",

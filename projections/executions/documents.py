@@ -1,18 +1,21 @@
 """What is kept of a run, and the folds that keep it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from projections.documents import Change, Document, Opaque, create, record, update, upsert
 from projections.events import Event
 from projections.executions import facts
-from projections.executions.values import Assignment, Ending, ExecutionResult, Judge, Measures, ToolError, VersionBasis
+from projections.executions.values import Assignment, Ending, ExecutionResult, Judge, Measures, StepBatch, ToolError, VersionBasis
 from projections.knowledge import KnowledgeState, ReuseEffect
 from projections.nodes import NodeKind
 
-_ERRORS_KEPT = 20
+T = TypeVar("T")
+
+# Of a run's errors, its operations, and the tools that it repeated or retried.
+_KEPT = 20
 _AWAITED_KEPT = 100
 
 
@@ -40,6 +43,7 @@ class Execution(Document):
         ("skill_id", "since"),
         ("skill_id", "result", "since"),
         ("skill_id", "version", "since"),
+        ("skill_id", "version", "measures.traits", "since"),
         ("parent_id", "since"),
         ("used_knowledge", "since"),
     )
@@ -68,10 +72,14 @@ class Execution(Document):
     tool_error_count: int = 0
     retry_count: int = 0
     failing_tool: str | None = None
+    last_tool: str | None = None
+    repeated_tools: tuple[str, ...] = ()
+    retried_tools: tuple[str, ...] = ()
     result: ExecutionResult | None = None
     finished_at: datetime | None = None
     ended_position: int | None = None
     measures: Measures | None = None
+    measured_position: int | None = None
     judge: Judge | None = None
     erased: bool = False
     # From the events' content. Erasing puts each back to its default.
@@ -81,6 +89,8 @@ class Execution(Document):
     external_id: str | None = None
     environment: Opaque = None
     tool_errors: tuple[ToolError, ...] = ()
+    error_kinds: tuple[ToolError, ...] = ()
+    operations: tuple[str, ...] = ()
     outputs: Opaque = None
     error: str | None = None
     evidence: Opaque = None
@@ -170,7 +180,7 @@ def _started(fact: facts.ExecutionStarted, event: Event) -> Execution:
 def _advanced(run: Execution, event: Event) -> Execution:
     match fact := event.fact:
         case facts.ExecutionProgressed():
-            errors = (*run.tool_errors, *((fact.content and fact.content.errors) or ()))
+            batch = fact.content or StepBatch()
             return replace(
                 run,
                 step_count=run.step_count + fact.step_count,
@@ -178,7 +188,12 @@ def _advanced(run: Execution, event: Event) -> Execution:
                 retry_count=run.retry_count + fact.retry_count,
                 failing_tool=fact.failing_tool,
                 tools=(*run.tools, *fact.tools),
-                tool_errors=tuple(dict.fromkeys(errors))[:_ERRORS_KEPT],
+                last_tool=fact.last_tool,
+                repeated_tools=_joined(run.repeated_tools, fact.repeated_tools),
+                retried_tools=_joined(run.retried_tools, fact.retried_tools),
+                tool_errors=_joined(run.tool_errors, batch.errors),
+                error_kinds=_joined(run.error_kinds, batch.error_kinds),
+                operations=_joined(run.operations, batch.operations),
                 violations=(*run.violations, *(fact.violations or ())),
             )
         case facts.ExecutionFinished():
@@ -189,15 +204,16 @@ def _advanced(run: Execution, event: Event) -> Execution:
                 measures=fact.measures,
                 finished_at=event.occurred_at,
                 ended_position=event.position,
+                measured_position=event.position,
                 **ending,
             )
         case facts.ExecutionDescribed():
             task = run.task or (fact.content.text if fact.content else None)
             return replace(run, parent_id=run.parent_id or fact.parent, model=run.model or fact.model, task=task)
         case facts.ExecutionAssessed():
-            return replace(run, measures=fact.measures, judge=fact.judge)
+            return replace(run, measures=fact.measures, measured_position=event.position, judge=fact.judge)
         case facts.ExecutionSupplemented():
-            return replace(run, measures=fact.measures)
+            return replace(run, measures=fact.measures, measured_position=event.position)
         case facts.HintOffered():
             hint = Hint(
                 knowledge_id=fact.knowledge,
@@ -211,8 +227,13 @@ def _advanced(run: Execution, event: Event) -> Execution:
             return _answered(run, fact)
         case facts.ExecutionErased():
             hints = tuple(replace(hint, reason="", note=None) for hint in run.hints)
-            return replace(run, erased=True, hints=hints, tool_errors=(), **vars(Assignment()), **vars(Ending()))
+            bare = replace(run, erased=True, hints=hints, tool_errors=(), error_kinds=(), operations=())
+            return replace(bare, **vars(Assignment()), **vars(Ending()))
     return run
+
+
+def _joined(listed: tuple[T, ...], more: Iterable[T] | None) -> tuple[T, ...]:
+    return tuple(dict.fromkeys((*listed, *more)))[:_KEPT] if more else listed
 
 
 def _answered(run: Execution, fact: facts.HintAnswered) -> Execution:

@@ -90,6 +90,10 @@ class ExecutionProgressed(ExecutionFact):
     # Tools that the run had not called before, and violations that it had not committed before.
     tools: tuple[str, ...] = ()
     violations: tuple[str, ...] | None = None
+    last_tool: str | None = None
+    # Tools that these steps called again, and that they retried.
+    repeated_tools: tuple[str, ...] | None = None
+    retried_tools: tuple[str, ...] | None = None
     content: StepBatch | None = None
 
     def summary(self) -> str:
@@ -107,6 +111,8 @@ class MeasuredFact(ExecutionFact):
     capability: str | None = None
     measures: Measures
     previous: Measures | None = None
+    # Of the event that carried `previous`. None if the same command wrote it.
+    previous_position: int | None = None
 
 
 class ExecutionFinished(MeasuredFact):

@@ -65,6 +65,9 @@ class StepBatch(Value):
     blob: str | None = None
     # The beginnings of the distinct errors, so that no fold has to open a blob.
     errors: tuple[ToolError, ...] | None = None
+    # The distinct errors and operations, with their values masked.
+    error_kinds: tuple[ToolError, ...] | None = None
+    operations: tuple[str, ...] | None = None
 
 
 class Evidence(Value):
@@ -119,6 +122,8 @@ class Measures(Value):
     evidence_attached: int
     hints_offered: int
     knowledge_used: int
+    # The keys of the run's traits.
+    traits: tuple[str, ...] = ()
 
 
 class Remark(Value):

@@ -1,10 +1,71 @@
-"""Signals."""
+"""What a skill's runs show, and what they show of an applied proposal."""
+
+from datetime import datetime
 
 import strawberry
 
-from app.api.graphql.reading import Reader
+from app.api.graphql.context import parsed
+from app.api.graphql.paging import Connection, page_of, page_size
+from app.api.graphql.reading import Reader, Shown
+from app.api.graphql.types.common import about, described
+from app.api.graphql.types.metrics import Estimate, Metrics, MetricSeries, Shift, VersionComparison
+from app.api.graphql.types.patterns import ContractGap, FailurePattern
+from app.errors import InvalidInput
+from app.packages.contract import Contract
+from app.requests import Input, Moment
+from app.signals import comparison, gaps, health, statistics
+from app.signals.health import HealthStatus
+from app.signals.metrics import metrics_of
+from app.signals.patterns import PatternKind, patterns_in
+from app.signals.reading import tables_of, tallies_of
+from app.signals.series import series_of
+from app.skills.composition import contract_of
+from app.skills.queries import need_version
+from projections import signals as stored
+from projections.metrics import Resolution
 from projections.proposals import Proposal
-from projections.skills import Skill
+from projections.skills import Skill, SkillVersion
+
+
+class _Until(Input):
+    until: Moment | None = None
+
+
+@strawberry.type(description="A fall in a version's success rate that chance does not explain.")
+class Degradation(Shown[stored.Degradation]):
+    id: strawberry.ID
+    version: str
+    earlier_version: str | None = about("Set if the fall came with the version: the one that did better.")
+    project: str | None = about("Whose runs show it. `*` is several projects together.")
+    detected_at: datetime
+    ended_at: datetime | None = about("When the success rate was found to be back.")
+
+    @described("The success rate before the fall.")
+    def before(self) -> Estimate:
+        return self._success(self.value.before)
+
+    @described("The success rate of the runs that showed it.")
+    def after(self) -> Estimate:
+        return self._success(self.value.after)
+
+    def _success(self, share: stored.Share) -> Estimate:
+        return self.reader.shown(statistics.share(share.judged - share.failed, share.judged))
+
+
+@strawberry.type(description="How the current version is doing.")
+class SkillHealth(Shown[health.Health]):
+    status: HealthStatus = about("By `recentSuccessRate`: HEALTHY from 0.8, FAILING below 0.5. DEGRADED comes first.")
+    version: str
+    executions: int
+    last_run_at: datetime | None = about("Of any version.")
+
+    @described("Over the latest 50 verdicts.")
+    def recent_success_rate(self) -> Estimate:
+        return self.reader.shown(self.value.recent_success_rate)
+
+    @described("The one that has not ended.")
+    def degradation(self) -> Degradation | None:
+        return self.reader.shown(self.value.degradation)
 
 
 @strawberry.type
@@ -12,8 +73,104 @@ class SkillSignals:
     value: strawberry.Private[Skill]
     reader: strawberry.Private[Reader]
 
+    @strawberry.field
+    async def health(self) -> SkillHealth:
+        return self.reader.shown(await self.reader.batched(health.health_of, self.value))
+
+    @described("Over every version and capability, unless one is named.")
+    async def metrics(self, version: str | None = None, capability: str | None = None) -> Metrics:
+        return self.reader.shown(metrics_of(await self.reader.batched(tallies_of, self.value.id), version, capability))
+
+    @described("Up to `periods` periods (50 unless given) that end with `until`, or else with the latest run.")
+    async def metric_series(
+        self,
+        resolution: Resolution = Resolution.DAY,
+        periods: int | None = None,
+        until: datetime | None = None,
+        version: str | None = None,
+        capability: str | None = None,
+    ) -> MetricSeries:
+        most = self.reader.caller.limits.max_page_size
+        if periods is not None and not 0 <= periods <= most:
+            raise InvalidInput(f"`periods` must be from 0 to {most}. For earlier periods, ask again with `until`.")
+        count, until = page_size(periods, self.reader.caller.limits), parsed(_Until, until=until).until
+        view, id = self.reader.view, self.value.id
+        found = await series_of(view, id, resolution, count, until=until, version=version, capability=capability)
+        return self.reader.shown(found)
+
+    @described("`version` is the current one unless given, and `base` the one that it followed. Null if there is none.")
+    async def comparison(
+        self, base: str | None = None, version: str | None = None, capability: str | None = None
+    ) -> VersionComparison | None:
+        later = await self._version(version)
+        base = (await self._version(base)).version if base else later.previous_version
+        if base is None:
+            return None
+        return self.reader.shown(
+            await comparison.compare(self.reader.view, self.value.id, base, later.version, capability)
+        )
+
+    @described("Strongest evidence first. Over every version, unless one is named.")
+    async def failure_patterns(
+        self, version: str | None = None, kind: PatternKind | None = None, first: int | None = None
+    ) -> list[FailurePattern]:
+        count = page_size(first, self.reader.caller.limits)
+        tables = await self.reader.batched(tables_of, (self.value.id, version))
+        return list(map(self.reader.shown, patterns_in(tables, kind)[:count]))
+
+    @described("Newest first.")
+    async def degradations(
+        self, version: str | None = None, first: int | None = None, after: str | None = None
+    ) -> Connection[Degradation]:
+        return await page_of(self.reader, health.degradations(self.value.id, version), first, after)
+
+    @described("Tools that a version's runs call and its contract lacks, commonest first. The current one unless given.")
+    async def undeclared_tools(self, version: str | None = None, first: int | None = None) -> list[ContractGap]:
+        count = page_size(first, self.reader.caller.limits)
+        return list(map(self.reader.shown, gaps.undeclared_tools(*await self._practice(version))[:count]))
+
+    @described("What three or more of a version's runs do that no capability names, commonest first.")
+    async def uncovered_operations(self, version: str | None = None, first: int | None = None) -> list[ContractGap]:
+        count = page_size(first, self.reader.caller.limits)
+        found = await gaps.uncovered_operations(self.reader.view, *await self._practice(version))
+        return list(map(self.reader.shown, found[:count]))
+
+    async def _version(self, version: str | None) -> SkillVersion:
+        return await need_version(self.reader.caller, self.reader.view, self.value.id, version)
+
+    async def _practice(self, version: str | None) -> tuple[list[stored.TraitTable], Contract]:
+        found = await self._version(version)
+        return await self.reader.batched(tables_of, (self.value.id, found.version)), contract_of(found)
+
+
+@strawberry.type(description="The share of runs that have a pattern, in the base version and since.")
+class PatternShift(Shift):
+    pattern: FailurePattern
+
+
+@strawberry.type(description="What the runs of a proposal's version show, to hold against its `expectedEffect`.")
+class MeasuredEffect(Shown[comparison.Effect]):
+    @strawberry.field
+    def comparison(self) -> VersionComparison:
+        return self.reader.shown(self.value.comparison)
+
+    @described("For each of the proposal's patterns.")
+    def patterns(self) -> list[PatternShift]:
+        return [
+            PatternShift(pattern=self.reader.shown(one.pattern), **Shift.parts(one.shift, self))
+            for one in self.value.patterns
+        ]
+
 
 @strawberry.type
 class ProposalSignals:
     value: strawberry.Private[Proposal]
     reader: strawberry.Private[Reader]
+
+    @described("The patterns that opened it as a draft, or else those that half of its runs share.")
+    async def patterns(self) -> list[FailurePattern]:
+        return list(map(self.reader.shown, await comparison.cited_patterns(self.reader.view, self.value)))
+
+    @described("Null until it is applied, and for a new skill.")
+    async def measured_effect(self) -> MeasuredEffect | None:
+        return self.reader.shown(await comparison.effect_of(self.reader.view, self.value))

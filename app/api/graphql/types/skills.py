@@ -18,7 +18,6 @@ from app.api.graphql.types.executions import ExecutionFilter
 from app.api.graphql.types.knowledge import KnowledgeFilter
 from app.api.graphql.types.signals import SkillSignals
 from app.api.graphql.types.timeline import EventPage, event_page
-from app.evolution import metrics as measured
 from app.evolution.proposals import proposals
 from app.executions import queries as runs
 from app.knowledge import queries as learned
@@ -102,19 +101,6 @@ class SkillVersion(Shown[stored.SkillVersion], VersionBlame, VersionEvaluations)
         return Manifest.decode(await self.reader.batched(_blobs, self.digest))
 
 
-@strawberry.type(description="Signals from finished runs. A rate is null while its sample is empty.")
-class Metrics(Shown[measured.Metrics]):
-    executions: int
-    succeeded: int
-    failed: int
-    without_verdict: int = about("Unknown and abandoned runs. They count neither as success nor as failure.")
-    steps: int
-    tool_errors: int
-    success_rate: float | None = about("succeeded / (succeeded + failed)")
-    failure_rate: float | None
-    tool_error_rate: float | None = about("toolErrors / steps")
-
-
 @strawberry.type(description="How a job is done. It changes only by a new version.")
 class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
     id: strawberry.ID
@@ -160,11 +146,6 @@ class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
         self, first: int | None = None, after: str | None = None, state: ProposalState | None = None
     ) -> Connection[types.Proposal]:
         return await page_of(self.reader, proposals(self.id, state), first, after)
-
-    @strawberry.field
-    async def metrics(self, version: str | None = None, capability: str | None = None) -> Metrics:
-        tallies = await self.reader.batched(measured.tallies_of, self.id)
-        return self.reader.shown(measured.metrics_of(tallies, version, capability))
 
     @described("This skill's timeline, oldest first.")
     async def history(

@@ -1,0 +1,128 @@
+"""Metrics: as they stand, over time, and between versions."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from app.api.graphql import types
+from app.api.graphql.reading import Shown
+from app.api.graphql.types.common import about, described
+from app.signals import comparison, metrics, series, statistics
+from app.signals.metrics import Metric, Trend
+from projections.metrics import Resolution
+
+
+@strawberry.type(description="A figure with its 95% interval. Each is null while the sample is too small to give it.")
+class Estimate(Shown[statistics.Estimate]):
+    value: float | None
+    low: float | None
+    high: float | None
+    sample_size: int = about("What the figure is over: runs, steps, postconditions, items of evidence or cases.")
+
+
+@strawberry.type
+class MetricEstimate:
+    metric: Metric
+    value: float | None
+    low: float | None = about("Of the 95% interval.")
+    high: float | None
+    sample_size: int = about("What the figure is over: runs, steps, postconditions, items of evidence or cases.")
+
+
+def _figure(metric: Metric, description: str) -> Any:
+    def resolve(root: Any) -> float | None:
+        value: metrics.Metrics = root.value
+        return value.estimate(metric).value
+
+    return strawberry.field(resolver=resolve, description=description)
+
+
+@strawberry.type(description="Signals from finished runs. A figure is null while its sample is empty.")
+class Metrics(Shown[metrics.Metrics]):
+    executions: int
+    succeeded: int
+    failed: int
+    without_verdict: int = about("Unknown and abandoned runs. They count neither as success nor as failure.")
+    steps: int
+    tool_errors: int
+    success_rate = _figure(Metric.SUCCESS_RATE, "succeeded / (succeeded + failed)")
+    failure_rate = _figure(Metric.FAILURE_RATE, "failed / (succeeded + failed)")
+    tool_error_rate = _figure(Metric.TOOL_ERROR_RATE, "toolErrors / steps")
+    mean_cost_usd = _figure(Metric.MEAN_COST_USD, "Over the runs whose cost is known.")
+    mean_duration_ms = _figure(Metric.MEAN_DURATION_MS, "Over the runs whose duration is known.")
+    mean_steps = _figure(Metric.MEAN_STEPS, "The mean length of a trajectory.")
+    retry_rate = _figure(Metric.RETRY_RATE, "Steps that were retries, over all steps.")
+    postcondition_failure_rate = _figure(Metric.POSTCONDITION_FAILURE_RATE, "Failed, over those that were checked.")
+    evidence_completeness = _figure(Metric.EVIDENCE_COMPLETENESS, "Attached, over what the contract required.")
+    evaluation_pass_rate = _figure(Metric.EVALUATION_PASS_RATE, "Eval cases that passed, over those that ran.")
+    knowledge_reuse_rate = _figure(Metric.KNOWLEDGE_REUSE_RATE, "Runs that used knowledge, over all runs.")
+
+    @described("One metric with its interval and sample size.")
+    def estimate(self, metric: Metric) -> Estimate:
+        return self.reader.shown(self.value.estimate(metric))
+
+    @described("All eleven, with their intervals and sample sizes.")
+    def estimates(self) -> list[MetricEstimate]:
+        return [MetricEstimate(metric=metric, **vars(self.value.estimate(metric))) for metric in Metric]
+
+
+@strawberry.type(description="The runs that ended in one period.")
+class MetricPoint(Shown[series.Point]):
+    start: datetime
+    versions: list[str] = about("The versions that ran in it.")
+
+    @strawberry.field
+    def metrics(self) -> Metrics:
+        return self.reader.shown(self.value.metrics)
+
+
+@strawberry.type
+class MetricSeries(Shown[series.Series]):
+    resolution: Resolution
+
+    @described("Periods of UTC in a row, oldest first. One with no runs is there too.")
+    def points(self) -> list[MetricPoint]:
+        return list(map(self.reader.shown, self.value.points))
+
+    @described("The versions published in these periods, oldest first: a chart's markers.")
+    def published(self) -> list[types.SkillVersion]:
+        return list(map(self.reader.shown, self.value.published))
+
+
+@strawberry.type(description="One figure in two versions.")
+class Shift:
+    before: Estimate
+    after: Estimate
+    difference: Estimate = about("After minus before.")
+    trend: Trend = about("It rose or fell only if the difference's interval leaves out zero.")
+
+    @staticmethod
+    def parts(shift: metrics.Shift, of: Shown[Any]) -> dict[str, Any]:
+        estimates = {name: getattr(shift, name) for name in ("before", "after", "difference")}
+        return {"trend": shift.trend, **{name: of.reader.shown(value) for name, value in estimates.items()}}
+
+
+@strawberry.type
+class MetricShift(Shift):
+    metric: Metric
+
+
+@strawberry.type(description="Two versions' runs. They may have met different tasks, so this is no experiment.")
+class VersionComparison(Shown[comparison.Comparison]):
+    base_version: str
+    version: str
+    trend: Trend = about("Of the success rate.")
+    summary: str
+
+    @strawberry.field
+    def before(self) -> Metrics:
+        return self.reader.shown(self.value.before)
+
+    @strawberry.field
+    def after(self) -> Metrics:
+        return self.reader.shown(self.value.after)
+
+    @described("All eleven metrics.")
+    def shifts(self) -> list[MetricShift]:
+        return [MetricShift(metric=metric, **Shift.parts(self.value.shift(metric), self)) for metric in Metric]

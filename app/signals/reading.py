@@ -1,0 +1,70 @@
+"""Reading running totals, now or at an earlier position."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
+
+from app.store.conditions import Between, Where
+from app.store.view import PageRequest, Selection, View
+from projections.catalog import fold
+from projections.checkpoints import Checkpoint, R, checkpoint_id, origin_of
+from projections.metrics import Tally
+from projections.signals import TraitTable
+
+OfSkill = TypeVar("OfSkill", Tally, TraitTable)
+
+
+async def running(view: View, kind: type[R], where: Where) -> list[R]:
+    """`where` names only fields that never change."""
+    position = view.position
+    found = await view.at(None).find(Selection(kind, {**where, "since": Between(high=position)}))
+    if position is None:
+        return found
+    changed = [document for document in found if document.revised > position]
+    return [*(one for one in found if one.revised <= position), *await _rewound(view, kind, changed, position)]
+
+
+async def tallies_of(view: View, skill_ids: Sequence[str]) -> list[list[Tally]]:
+    return _by_skill(await running(view, Tally, {"skill_id": list(set(skill_ids))}), skill_ids)
+
+
+async def tables_of(view: View, wanted: Sequence[tuple[str, str | None]]) -> list[list[TraitTable]]:
+    """For each skill and version. None is every version."""
+    versions = list({version for _, version in wanted})
+    skill_ids = [skill_id for skill_id, _ in wanted]
+    where = {"skill_id": list(set(skill_ids)), "version": None if None in versions else versions}
+    return [
+        [table for table in tables if version in (None, table.version)]
+        for tables, (_, version) in zip(_by_skill(await running(view, TraitTable, where), skill_ids), wanted, strict=True)
+    ]
+
+
+def _by_skill(documents: Sequence[OfSkill], skill_ids: Sequence[str]) -> list[list[OfSkill]]:
+    groups: dict[str, list[OfSkill]] = defaultdict(list)
+    # In one order, so that sums of floats come out the same on every read.
+    for document in sorted(documents, key=lambda one: one.id):
+        groups[document.skill_id].append(document)
+    return [groups[id] for id in skill_ids]
+
+
+async def _rewound(view: View, kind: type[R], documents: Sequence[R], position: int) -> list[R]:
+    """Each starts from the checkpoint before the position. The one after it lists the events in between."""
+    requests = [
+        request
+        for origin in map(origin_of, documents)
+        for request in (
+            PageRequest(Selection(Checkpoint, {"origin": origin, "since": Between(high=position)}), 1),
+            PageRequest(Selection(Checkpoint, {"origin": origin}, order="id"), 1, checkpoint_id(origin, position)),
+        )
+    ]
+    pages = await view.at(None).pages(requests)
+    trails = [
+        [at for at in (later.items[0] if later.items else document).trail if at <= position]
+        for document, later in zip(documents, pages[1::2], strict=True)
+    ]
+    events = await view.log.at(list({at for trail in trails for at in trail}))
+    rewound = []
+    for document, earlier, trail in zip(documents, pages[::2], trails, strict=True):
+        start = {document.id: checkpoint.restored(kind) for checkpoint in earlier.items}
+        rewound.append(fold(kind, (events[at] for at in trail), into=start)[document.id])
+    return rewound

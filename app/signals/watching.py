@@ -1,0 +1,215 @@
+"""Looking at a skill whose runs have changed, and putting what is found on the timeline.
+
+Each finding is made from all projects' runs together, so that many projects are not many chances of a false one. It
+is then placed in the narrowest audience whose own runs show it, with that audience's numbers.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from app.access.caller import Caller
+from app.evolution.drafts import open_draft
+from app.evolution.proposals import proposals
+from app.requests import Request, derived_id
+from app.signals.degradation import Fall, History, find_fall, find_recovery, predecessor
+from app.signals.examples import runs_with
+from app.signals.health import degradations
+from app.signals.patterns import Association, Pattern, PatternKind, patterns_in, traits_in
+from app.signals.reading import tables_of, tallies_of
+from app.store.conditions import Between
+from app.store.log import Audience
+from app.store.overlay import Overlay
+from app.store.view import PageRequest, Selection, View
+from app.store.writer import Decision
+from projections.documents import D
+from projections.events import Fact
+from projections.executions import Execution, ExecutionResult
+from projections.metrics import Tally
+from projections.nodes import version_id
+from projections.proposals import Proposal, ProposalState
+from projections.signals import (
+    ALL_PROJECTS,
+    Degradation,
+    DegradationDetected,
+    DegradationEnded,
+    Findings,
+    Outcomes,
+    PatternFound,
+    Share,
+    TraitTable,
+)
+from projections.skills import Skill, SkillVersion
+
+_ANNOUNCED = 10
+_CITED_RUNS = 20
+_COMPANIONS = 4
+_VERSIONS_BACK = 5
+_UNDECIDED = [ProposalState.DRAFT, ProposalState.OPEN, ProposalState.APPROVED]
+
+
+async def watch(caller: Caller, skill_id: str) -> None:
+    """Only the current version is watched. Looking again at the same runs adds nothing."""
+    skill = await caller.view.get(Skill, skill_id)
+    if skill and not skill.archived:
+        await _watch_success(caller, skill)
+        await _watch_patterns(caller, skill)
+
+
+async def _watch_success(caller: Caller, skill: Skill) -> None:
+    view, version = caller.view, skill.current_version
+    (tallies,) = await tallies_of(view, [skill.id])
+    if not History.of(tallies, version).recent:
+        return
+    last = next(iter((await view.page(degradations(skill.id, version), 1)).items), None)
+    about: dict[str, Any] = {"skill": skill.id, "version": version}
+    fact: DegradationDetected | DegradationEnded
+    if last and last.ended_at is None:
+        history = History.of(_seen_from(last.project, tallies), version)
+        if not (back := find_recovery(history, last)):
+            return
+        fact = DegradationEnded(
+            **about, project=last.project, degradation=last.id, after=back.shown(), mark=history.recent[-1]
+        )
+    else:
+        earlier = await _earlier_versions(view, skill, tallies)
+
+        def fall_in(seen: Sequence[Tally]) -> Fall | None:
+            return find_fall(History.of(seen, version), predecessor(seen, earlier), last.mark if last else None)
+
+        if not fall_in(tallies):
+            return
+        project, seen, fall = next((*scope, fall) for scope in _scopes(tallies) if (fall := fall_in(scope[1])))
+        fact = DegradationDetected(
+            **about,
+            project=project,
+            degradation=derived_id("deg", skill.id, version, last.id if last else None),
+            earlier_version=fall.earlier_version,
+            before=fall.before.shown(),
+            after=fall.after.shown(),
+            mark=History.of(seen, version).recent[-1],
+        )
+
+    async def decide(state: Overlay) -> Decision:
+        known = await state.get(Degradation, fact.degradation)
+        is_news = known is None if isinstance(fact, DegradationDetected) else known and known.ended_at is None
+        return Decision([fact] if is_news else [])
+
+    await caller.commit(Request(), decide)
+
+
+async def _earlier_versions(view: View, skill: Skill, tallies: Sequence[Tally]) -> list[str]:
+    """The versions that the current one followed, nearest first."""
+    if all(tally.version == skill.current_version for tally in tallies):
+        return []
+    chain = [skill.current_version]
+    while len(chain) <= _VERSIONS_BACK:
+        version = await view.get(SkillVersion, version_id(skill.id, chain[-1]))
+        if version is None or version.previous_version is None:
+            break
+        chain.append(version.previous_version)
+    return chain[1:]
+
+
+async def _watch_patterns(caller: Caller, skill: Skill) -> None:
+    view, version = caller.view, skill.current_version
+    (tables,) = await tables_of(view, [(skill.id, version)])
+    strong = [one for one in patterns_in(tables) if one.association is Association.STRONG][:_ANNOUNCED]
+    if not strong:
+        return
+    findings_id = version_id(skill.id, version)
+    known = await view.get(Findings, findings_id) or Findings(id=findings_id)
+    news = [one for one in strong if one.key not in known.patterns][: max(0, _ANNOUNCED - len(known.patterns))]
+    found = [await _announcement(view, version, one, tables) for one in news]
+    draft = await _draft(view, version, strong[0], tables) if await _wants_draft(view, skill) else None
+    if not (found or draft):
+        return
+
+    async def decide(state: Overlay) -> Decision:
+        now = await caller.need(state, Skill, skill.id)
+        if now.current_version != version:
+            return Decision([])
+        announced = await state.get(Findings, findings_id) or known
+        facts: list[Fact] = [fact for fact in found if fact.pattern not in announced.patterns]
+        return Decision([*facts, *(await open_draft(state, **draft) if draft else [])])
+
+    await caller.commit(Request(), decide)
+
+
+async def _wants_draft(view: View, skill: Skill) -> bool:
+    """A version gets one draft, whatever becomes of it, and none while an earlier one waits."""
+    drafted = {"skill_id": skill.id, "pattern_ids": Between(low="")}
+    latest = next(iter((await view.page(Selection(Proposal, drafted), 1)).items), None)
+    return latest is None or (latest.state not in _UNDECIDED and latest.base_version != skill.current_version)
+
+
+async def _announcement(view: View, version: str, pattern: Pattern, tables: Sequence[TraitTable]) -> PatternFound:
+    project, _, pattern = _placed(pattern, tables)
+    (runs,) = await _failed_runs(view, project, [pattern])
+    return PatternFound(
+        skill=pattern.skill_id,
+        version=version,
+        project=project,
+        pattern=pattern.key,
+        label=pattern.label,
+        among=_share(pattern.among),
+        otherwise=_share(pattern.otherwise),
+        executions=tuple(run.id for run in runs),
+    )
+
+
+async def _draft(view: View, version: str, lead: Pattern, tables: Sequence[TraitTable]) -> dict[str, Any] | None:
+    """The arguments of a draft about the strongest pattern and those that are mostly in the same runs."""
+    project, seen, lead = _placed(lead, tables)
+    suspects = [one for one in patterns_in(seen) if one.association in (Association.STRONG, Association.LIKELY)]
+    # An error or a postcondition says more about the cause than another view of the trajectory does.
+    others = sorted((one for one in suspects if one.key != lead.key), key=lambda one: one.kind is PatternKind.TRAJECTORY)[:20]
+    cited, *samples = await _failed_runs(view, project, [lead, *others])
+    companions = [
+        pattern
+        for pattern, runs in zip(others, samples, strict=True)
+        if 2 * sum(bool(run.measures and lead.key in run.measures.traits) for run in runs) > len(runs)
+    ][:_COMPANIONS]
+    also = "".join(f"\n- {one.label} ({one.among.failed:,} of {one.among.judged:,} failed)" for one in companions)
+    problem = f"Runs that {lead.label} often fail. {lead.explanation}" + (also and f"\n\nMany of the same runs:{also}")
+    draft = {
+        "skill": lead.skill_id,
+        "base_version": version,
+        "project": project,
+        "problem": problem,
+        "runs": {run.id: run.project for run in cited},
+        "pattern_ids": [one.key for one in (lead, *companions)],
+    }
+    return draft if cited else None
+
+
+async def _failed_runs(view: View, project: str | None, patterns: Sequence[Pattern]) -> list[list[Execution]]:
+    seen = replace(view, audience=_audience(project))
+    requests = [PageRequest(runs_with(seen, one, ExecutionResult.FAILED), _CITED_RUNS) for one in patterns]
+    return [[run for run in page.items if not run.erased] for page in await seen.pages(requests)]
+
+
+def _placed(pattern: Pattern, tables: Sequence[TraitTable]) -> tuple[str | None, list[TraitTable], Pattern]:
+    return next(
+        (project, seen, own)
+        for project, seen in _scopes(tables)
+        if (own := traits_in(seen).get(pattern.key)) and own.association is Association.STRONG
+    )
+
+
+def _scopes(documents: Sequence[D]) -> Iterator[tuple[str | None, list[D]]]:
+    """What everyone sees, then what each project sees, then everything."""
+    for project in (None, *sorted({one.project for one in documents if one.project}), ALL_PROJECTS):
+        yield project, _seen_from(project, documents)
+
+
+def _seen_from(project: str | None, documents: Sequence[D]) -> list[D]:
+    return list(filter(_audience(project).sees, documents))
+
+
+def _audience(project: str | None) -> Audience:
+    return Audience(None if project == ALL_PROJECTS else (project,) if project else ())
+
+
+def _share(outcomes: Outcomes) -> Share:
+    return Share(failed=outcomes.failed, judged=outcomes.judged)

@@ -1,0 +1,39 @@
+"""Signals: the counts behind failure patterns, and what was found in them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from projections.documents import Change
+from projections.events import Event
+from projections.executions import MeasuredFact
+from projections.signals.findings import (
+    ALL_PROJECTS,
+    Degradation,
+    DegradationDetected,
+    DegradationEnded,
+    Findings,
+    PatternFound,
+    Share,
+    note_findings,
+)
+from projections.signals.traits import Outcomes, TraitTable, count_traits
+
+__all__ = [
+    "ALL_PROJECTS",
+    "Degradation",
+    "DegradationDetected",
+    "DegradationEnded",
+    "Findings",
+    "Outcomes",
+    "PatternFound",
+    "Share",
+    "TraitTable",
+    "project",
+]
+
+
+def project(event: Event) -> Iterator[Change[Any]]:
+    if isinstance(event.fact, MeasuredFact):
+        yield from count_traits(event.fact, event.position)
+    else:
+        yield from note_findings(event)
