@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 from projections.documents import Change, Document, record, upsert
 
 SPAN = 64
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @record
@@ -68,8 +69,3 @@ def advance(initial: R, position: int, fold: Callable[[R], R]) -> Iterator[Chang
     # An event's changes are applied in order, which is how the second learns what the first has found.
     yield upsert(initial, advanced)
     yield Change(Checkpoint, id, lambda _: due.pop() if due else None, is_new=True)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

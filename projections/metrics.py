@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from typing import Any, NamedTuple
 
 from projections.checkpoints import Checkpoint as Checkpoint
 from projections.checkpoints import Running, advance
 from projections.documents import Change, compound_id, record
+from projections.evaluations import EvaluationFinished
 from projections.events import Event
 from projections.executions import ExecutionResult, MeasuredFact, Measures
 
@@ -83,6 +85,7 @@ class Tally(Counted):
     indexes = (("skill_id",),)
 
     last_ended_at: datetime | None = None
+    last_evaluated_at: datetime | None = None
     # The latest verdicts, as `outcome` packs them, oldest first.
     recent: tuple[int, ...] = ()
 
@@ -105,7 +108,7 @@ def outcome(execution_id: str, run: Measures | None) -> int | None:
     """
     if run is None or run.verdict not in (ExecutionResult.SUCCEEDED, ExecutionResult.FAILED):
         return None
-    milliseconds = (run.ended_at - _EPOCH) // timedelta(milliseconds=1)
+    milliseconds: int = (run.ended_at - _EPOCH) // timedelta(milliseconds=1)
     tie = zlib.crc32(execution_id.encode()) % 2**_TIE_BITS
     return (milliseconds << _TIE_BITS | tie) << 1 | (run.verdict is ExecutionResult.FAILED)
 
@@ -119,6 +122,8 @@ def project(event: Event) -> Iterator[Change[Any]]:
     fact = event.fact
     if isinstance(fact, MeasuredFact):
         yield from _measured(fact, event.position)
+    elif isinstance(fact, EvaluationFinished):
+        yield from _evaluated(fact, event)
 
 
 def _measured(fact: MeasuredFact, position: int) -> Iterator[Change[Any]]:
@@ -145,6 +150,25 @@ def _measured(fact: MeasuredFact, position: int) -> Iterator[Change[Any]]:
     yield from advance(Tally(**stream), position, tallied)
     for period in _periods(stream, run.ended_at):
         yield from advance(period, position, lambda old: replace(old, totals=recounted(old.totals)))
+
+
+def _evaluated(fact: EvaluationFinished, event: Event) -> Iterator[Change[Any]]:
+    """A candidate is no version yet, and may never be one."""
+    for cases in fact.tallies:
+        if cases.version and cases.run:
+            more = {Quantity.PASSED_CASES.value: Sums.of(cases.passed, cases.run)}
+            stream = _stream(fact.skill, cases.version, cases.capability, fact.project)
+            yield from advance(Tally(**stream), event.position, partial(_tally_with, more, event.recorded_at))
+            for period in _periods(stream, event.recorded_at):
+                yield from advance(period, event.position, partial(_period_with, more))
+
+
+def _tally_with(more: Totals, moment: datetime, tally: Tally) -> Tally:
+    return replace(tally, totals=added(tally.totals, more), last_evaluated_at=moment)
+
+
+def _period_with(more: Totals, period: Period) -> Period:
+    return replace(period, totals=added(period.totals, more))
 
 
 def _stream(skill: str, version: str, capability: str | None, project: str | None) -> dict[str, Any]:

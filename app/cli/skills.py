@@ -10,13 +10,14 @@ from app.cli.items import ITEM, print_items
 from app.cli.options import AsJson, At, Limit, SkillId, connect, found, zoned
 from app.cli.output import counted, local_time, percent, print_fields, print_json, print_table, say
 from app.cli.timeline import past_events, print_event
+from projections.events import excerpt
 from projections.knowledge import KnowledgeState
 
 commands = typer.Typer()
 
 _LIST = """query($archived: Boolean, $first: Int, $after: String) {
   skills(archived: $archived, first: $first, after: $after) {
-  nodes { id name description current { version } metrics { executions successRate } }
+  nodes { id name description current { version } metrics { executions successRate } health { status } }
   pageInfo { hasNextPage endCursor } } }"""
 _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
   id name description archived origin { source path commit }
@@ -24,6 +25,11 @@ _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
     instructions files { path size executable } }
   versions(first: 10) { totalCount nodes { version } }
   metrics { executions succeeded failed withoutVerdict steps toolErrors successRate toolErrorRate }
+  health { status degradation { detectedAt earlierVersion before { value } after { value } } }
+  failurePatterns(first: 3) { key summary explanation association executionCount failureCount }
+  undeclaredTools(first: 10) { name executionCount }
+  uncoveredOperations(first: 3) { name executionCount }
+  draftProposals: proposals(first: 5, state: DRAFT) { totalCount nodes { id problem } }
   executions(first: 5) { nodes { id version result startedAt task } }
   knowledge(first: 0) { totalCount }
   confirmedKnowledge: knowledge(first: 0, state: CONFIRMED) { totalCount }
@@ -54,12 +60,13 @@ def list_skills(
             s["version"],
             s["metrics"]["executions"],
             percent(s["metrics"]["successRate"]),
+            _words(s["health"]["status"]),
             s["description"],
         )
         for s in skills
     )
     empty = "No skills yet. Add some with `living-skills skill import PATH`."
-    print_table(("ID", "VERSION", "RUNS", "SUCCESS", "DESCRIPTION"), rows, empty)
+    print_table(("ID", "VERSION", "RUNS", "SUCCESS", "HEALTH", "DESCRIPTION"), rows, empty)
 
 
 @commands.command()
@@ -75,7 +82,7 @@ def inspect(
         print_json({**skill, "version": skill["current"]["version"]})
         return
     say(f"{skill['id']} {skill['current']['version']}" + (" (archived)" if skill["archived"] else ""), "bold")
-    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill)})
+    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill), **_signals(skill)})
     if instructions:
         say("\n" + skill["current"]["instructions"].strip())
 
@@ -109,6 +116,10 @@ def memory(
     variables = {"id": id, "at": zoned(at), "state": state and state.name}
     items = found(connect().nodes(_MEMORY, ["skill", "knowledge"], limit, **variables), "skill", id)
     print_items(items, as_json, "Nothing has been remembered.")
+
+
+def _words(name: str) -> str:
+    return name.lower().replace("_", " ")
 
 
 def _result(run: Data) -> str:
@@ -179,4 +190,26 @@ def _activity(skill: Data) -> Data:
         "Proposals": "\n".join(
             [f"{skill['openProposals']['totalCount']} open of {skill['proposals']['totalCount']}", *waiting]
         ),
+    }
+
+
+def _signals(skill: Data) -> Data:
+    def gaps(key: str) -> Iterator[str]:
+        return (f"{gap['name']} ({counted(gap['executionCount'], 'run')})" for gap in skill[key])
+
+    health = _words(skill["health"]["status"])
+    if fall := skill["health"]["degradation"]:
+        rates = " to ".join(percent(fall[side]["value"]) for side in ("before", "after"))
+        health += f" since {local_time(fall['detectedAt'])}: success fell from {rates}"
+    patterns = (
+        f"{p['summary']} ({counted(p['executionCount'], 'run')}, {p['failureCount']:,} failed)"
+        for p in skill["failurePatterns"]
+        if p["association"] != "NONE"
+    )
+    return {
+        "Drafts": "\n".join(f"{p['id']}  {excerpt(p['problem'])}" for p in skill["draftProposals"]["nodes"]),
+        "Health": health,
+        "Patterns": "\n".join(patterns),
+        "Undeclared tools": ", ".join(gaps("undeclaredTools")),
+        "No capability": "\n".join(gaps("uncoveredOperations")),
     }

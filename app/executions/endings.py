@@ -53,21 +53,21 @@ def finish(
     attached = tuple(dict.fromkeys(item.name for item in closing.evidence))
     required = set(contract.evidence.required)
     measures = Measures(
-            ended_at=ended_at,
-            verdict=closing.result,
-            steps=run.step_count,
-            tool_errors=run.tool_error_count,
-            retries=run.retry_count,
-            usage=Usage(**vars(closing.usage)),
-            duration_ms=duration,
-            interrupted=closing.interrupted,
-            postconditions_checked=len(checked),
-            failed_postconditions=tuple(condition.name for condition in checked if not condition.passed),
-            evidence_required=len(required),
-            evidence_attached=len(required.intersection(attached)),
-            hints_offered=len(run.hints),
-            knowledge_used=len(run.used_knowledge),
-        )
+        ended_at=ended_at,
+        verdict=closing.result,
+        steps=run.step_count,
+        tool_errors=run.tool_error_count,
+        retries=run.retry_count,
+        usage=Usage(**vars(closing.usage)),
+        duration_ms=duration,
+        interrupted=closing.interrupted,
+        postconditions_checked=len(checked),
+        failed_postconditions=tuple(condition.name for condition in checked if not condition.passed),
+        evidence_required=len(required),
+        evidence_attached=len(required.intersection(attached)),
+        hints_offered=len(run.hints),
+        knowledge_used=len(run.used_knowledge),
+    )
     expected = [] if "tools" in contract.inferred else [tool.name for tool in contract.tools if tool.required]
     return _ENDINGS[closing.result](
         **about(run),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from app.signals import statistics
 from app.signals.metrics import Metric, Metrics, Shift, Trend, metrics_of, shift_in
@@ -14,7 +14,7 @@ from projections.executions import Execution
 from projections.graph import Relation
 from projections.nodes import NodeKind, split_key, version_id
 from projections.proposals import Proposal
-from projections.signals import Outcomes, TraitTable
+from projections.signals import TraitTable
 from projections.skills import SkillVersion
 
 _CITED_RUNS = 50

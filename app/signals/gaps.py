@@ -35,7 +35,9 @@ def undeclared_tools(tables: Sequence[TraitTable], contract: Contract) -> list[G
 async def uncovered_operations(view: View, tables: Sequence[TraitTable], contract: Contract) -> list[Gap]:
     """Commonest first: named operations that no capability is called by, and the routines of runs with neither."""
     declared = {_plain(name) for capability in contract.capabilities for name in (capability.id, capability.name)}
-    recurring = [one for one in _commonest(tables, Shape.OPERATION, Shape.ROUTINE) if one.among.executions >= _RECURRING]
+    recurring = [
+        one for one in _commonest(tables, Shape.OPERATION, Shape.ROUTINE) if one.among.executions >= _RECURRING
+    ]
     named = zip(await words_of(view, recurring), recurring, strict=True)
     return [Gap(words, pattern) for words, pattern in named if words and _plain(words) not in declared]
 

@@ -11,7 +11,6 @@ from app.signals.metrics import FEWEST, metrics_of
 from app.signals.reading import tallies_of
 from app.signals.statistics import Estimate
 from app.store.view import PageRequest, Selection, View
-from projections.metrics import Quantity
 from projections.signals import Degradation
 from projections.skills import Skill
 
@@ -64,7 +63,7 @@ async def health_of(view: View, skills: Sequence[Skill]) -> list[Health]:
                 version,
                 metrics_of(tallies, version).executions,
                 statistics.share(judged - failed, judged),
-                max((t.last_ended_at for t in tallies if t.last_ended_at and Quantity.STEPS in t.totals), default=None),
+                max((t.last_ended_at for t in tallies if t.last_ended_at), default=None),
                 next((one for one in page.items if one.ended_at is None), None),
             )
         )

@@ -53,6 +53,8 @@ class Trend(StrEnum):
 @dataclass(frozen=True)
 class Metrics:
     totals: Totals
+    # Eval cases, each counted once for a version however often it ran.
+    cases: float = 0
 
     def sums(self, quantity: Quantity) -> Sums:
         return self.totals.get(quantity, Sums())
@@ -61,6 +63,9 @@ class Metrics:
         sums = self.sums(_QUANTITIES[metric])
         if metric is Metric.SUCCESS_RATE:
             return statistics.share(sums.whole - sums.part, sums.whole)
+        if metric is Metric.EVALUATION_PASS_RATE:
+            # Each evaluation repeats the same cases, so more evaluations do not narrow the interval.
+            return statistics.share(sums.part, sums.whole, self.cases)
         return statistics.mean(sums) if metric in _MEANS else statistics.rate(sums)
 
     @property
@@ -117,11 +122,13 @@ class Shift:
 
 
 def metrics_of(tallies: Iterable[Counted], version: str | None = None, capability: str | None = None) -> Metrics:
-    chosen = (t.totals for t in tallies if version in (None, t.version) and capability in (None, t.capability))
-    return Metrics(reduce(added, chosen, {}))
+    chosen = [t for t in tallies if version in (None, t.version) and capability in (None, t.capability)]
+    evaluated = {(t.version, t.capability): sums for t in chosen if (sums := t.totals.get(Quantity.PASSED_CASES))}
+    cases = sum(sums.whole / sums.samples for sums in evaluated.values())
+    return Metrics(reduce(added, (tally.totals for tally in chosen), {}), cases)
 
 
 def shift_in(metric: Metric, before: Metrics, after: Metrics) -> Shift:
-    sides = [side.sums(_QUANTITIES[metric]) for side in (before, after)]
-    fewest = min(sums.whole if metric is Metric.EVALUATION_PASS_RATE else sums.samples for sums in sides)
+    of_cases = metric is Metric.EVALUATION_PASS_RATE
+    fewest = min(side.cases if of_cases else side.sums(_QUANTITIES[metric]).samples for side in (before, after))
     return Shift(before.estimate(metric), after.estimate(metric), round(fewest))

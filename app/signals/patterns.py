@@ -170,7 +170,9 @@ def traits_in(tables: Sequence[TraitTable]) -> dict[str, Pattern]:
                 versions.setdefault(count.key, {})[table.version] = None
                 partial.update([count.key] * bool(count.inherited))
     traits = {key: Trait.of(key) for key in counts}
-    candidates = sum(_FEWEST_FAILURES <= n.judged < total.judged for k, n in counts.items() if traits[k].shape in _LABELS)
+    candidates = sum(
+        _FEWEST_FAILURES <= n.judged < total.judged for k, n in counts.items() if traits[k].shape in _LABELS
+    )
     return {
         key: Pattern(
             skill_id=tables[0].skill_id,

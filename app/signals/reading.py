@@ -35,7 +35,9 @@ async def tables_of(view: View, wanted: Sequence[tuple[str, str | None]]) -> lis
     where = {"skill_id": list(set(skill_ids)), "version": None if None in versions else versions}
     return [
         [table for table in tables if version in (None, table.version)]
-        for tables, (_, version) in zip(_by_skill(await running(view, TraitTable, where), skill_ids), wanted, strict=True)
+        for tables, (_, version) in zip(
+            _by_skill(await running(view, TraitTable, where), skill_ids), wanted, strict=True
+        )
     ]
 
 
@@ -65,6 +67,6 @@ async def _rewound(view: View, kind: type[R], documents: Sequence[R], position: 
     events = await view.log.at(list({at for trail in trails for at in trail}))
     rewound = []
     for document, earlier, trail in zip(documents, pages[::2], trails, strict=True):
-        start = {document.id: checkpoint.restored(kind) for checkpoint in earlier.items}
+        start = {document.id: earlier.items[0].restored(kind)} if earlier.items else {}
         rewound.append(fold(kind, (events[at] for at in trail), into=start)[document.id])
     return rewound

@@ -40,11 +40,12 @@ async def series_of(
     version: str | None = None,
     capability: str | None = None,
 ) -> Series:
-    """Up to `count` periods in a row, from the first that has anything. Without `until` they end with the last run."""
+    """Up to `count` periods in a row, from the first that has anything. By default they end with the last that has."""
     chosen = {"skill_id": skill_id, "version": version, "capability": capability}
     if until is None:
         (tallies,) = await tallies_of(view, [skill_id])
-        ends = (t.last_ended_at for t in tallies if version in (None, t.version) and capability in (None, t.capability))
+        own = (t for t in tallies if version in (None, t.version) and capability in (None, t.capability))
+        ends = (moment for tally in own for moment in (tally.last_ended_at, tally.last_evaluated_at))
         until = max(filter(None, ends), default=None)
     if until is None or not count:
         return Series(resolution, [], [])

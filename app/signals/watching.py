@@ -10,7 +10,6 @@ from typing import Any
 
 from app.access.caller import Caller
 from app.evolution.drafts import open_draft
-from app.evolution.proposals import proposals
 from app.requests import Request, derived_id
 from app.signals.degradation import Fall, History, find_fall, find_recovery, predecessor
 from app.signals.examples import runs_with
@@ -43,7 +42,7 @@ from projections.skills import Skill, SkillVersion
 
 _ANNOUNCED = 10
 _CITED_RUNS = 20
-_COMPANIONS = 4
+_SUSPECTS, _COMPANIONS = 20, 4
 _VERSIONS_BACK = 5
 _UNDECIDED = [ProposalState.DRAFT, ProposalState.OPEN, ProposalState.APPROVED]
 
@@ -163,7 +162,8 @@ async def _draft(view: View, version: str, lead: Pattern, tables: Sequence[Trait
     project, seen, lead = _placed(lead, tables)
     suspects = [one for one in patterns_in(seen) if one.association in (Association.STRONG, Association.LIKELY)]
     # An error or a postcondition says more about the cause than another view of the trajectory does.
-    others = sorted((one for one in suspects if one.key != lead.key), key=lambda one: one.kind is PatternKind.TRAJECTORY)[:20]
+    suspects.sort(key=lambda one: one.kind is PatternKind.TRAJECTORY)
+    others = [one for one in suspects if one.key != lead.key][:_SUSPECTS]
     cited, *samples = await _failed_runs(view, project, [lead, *others])
     companions = [
         pattern

@@ -8,7 +8,16 @@ from typing import Any, TypeVar
 from projections.documents import Change, Document, Opaque, create, record, update, upsert
 from projections.events import Event
 from projections.executions import facts
-from projections.executions.values import Assignment, Ending, ExecutionResult, Judge, Measures, StepBatch, ToolError, VersionBasis
+from projections.executions.values import (
+    Assignment,
+    Ending,
+    ExecutionResult,
+    Judge,
+    Measures,
+    StepBatch,
+    ToolError,
+    VersionBasis,
+)
 from projections.knowledge import KnowledgeState, ReuseEffect
 from projections.nodes import NodeKind
 

@@ -28,6 +28,7 @@ __all__ = [
     "PatternFound",
     "Share",
     "TraitTable",
+    "count_traits",
     "project",
 ]
 

@@ -47,8 +47,8 @@ class PatternFound(SignalFact):
 
     def summary(self) -> str:
         return (
-            f"In {self.skill} {self.version}, {self.among.failed} of {self.among.judged} runs failed that {self.label}, "
-            f"against {self.otherwise.failed} of {self.otherwise.judged} others"
+            f"In {self.skill} {self.version}, runs that {self.label} often fail: {self.among.failed} of "
+            f"{self.among.judged}, against {self.otherwise.failed} of {self.otherwise.judged} others"
         )
 
     def evidence(self) -> list[str]:

@@ -14,20 +14,20 @@ from projections.metrics import Resolution
 
 
 @strawberry.type(description="A figure with its 95% interval. Each is null while the sample is too small to give it.")
-class Estimate(Shown[statistics.Estimate]):
+class Estimate:
     value: float | None
     low: float | None
     high: float | None
     sample_size: int = about("What the figure is over: runs, steps, postconditions, items of evidence or cases.")
 
+    @staticmethod
+    def of(estimate: statistics.Estimate) -> "Estimate":
+        return Estimate(**vars(estimate))
+
 
 @strawberry.type
-class MetricEstimate:
+class MetricEstimate(Estimate):
     metric: Metric
-    value: float | None
-    low: float | None = about("Of the 95% interval.")
-    high: float | None
-    sample_size: int = about("What the figure is over: runs, steps, postconditions, items of evidence or cases.")
 
 
 def _figure(metric: Metric, description: str) -> Any:
@@ -60,7 +60,7 @@ class Metrics(Shown[metrics.Metrics]):
 
     @described("One metric with its interval and sample size.")
     def estimate(self, metric: Metric) -> Estimate:
-        return self.reader.shown(self.value.estimate(metric))
+        return Estimate.of(self.value.estimate(metric))
 
     @described("All eleven, with their intervals and sample sizes.")
     def estimates(self) -> list[MetricEstimate]:
@@ -98,9 +98,9 @@ class Shift:
     trend: Trend = about("It rose or fell only if the difference's interval leaves out zero.")
 
     @staticmethod
-    def parts(shift: metrics.Shift, of: Shown[Any]) -> dict[str, Any]:
+    def parts(shift: metrics.Shift) -> dict[str, Any]:
         estimates = {name: getattr(shift, name) for name in ("before", "after", "difference")}
-        return {"trend": shift.trend, **{name: of.reader.shown(value) for name, value in estimates.items()}}
+        return {"trend": shift.trend, **{name: Estimate.of(value) for name, value in estimates.items()}}
 
 
 @strawberry.type
@@ -125,4 +125,4 @@ class VersionComparison(Shown[comparison.Comparison]):
 
     @described("All eleven metrics.")
     def shifts(self) -> list[MetricShift]:
-        return [MetricShift(metric=metric, **Shift.parts(self.value.shift(metric), self)) for metric in Metric]
+        return [MetricShift(metric=metric, **Shift.parts(self.value.shift(metric))) for metric in Metric]

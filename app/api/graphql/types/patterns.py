@@ -53,23 +53,23 @@ class FailurePattern(Shown[patterns.Pattern]):
 
     @described("The share of all runs that have it.")
     def prevalence(self) -> Estimate:
-        return self.reader.shown(self.value.prevalence)
+        return Estimate.of(self.value.prevalence)
 
     @described("Of the runs that have it and a verdict.")
     def failure_rate(self) -> Estimate:
-        return self.reader.shown(self.value.failure_rate)
+        return Estimate.of(self.value.failure_rate)
 
     @strawberry.field
     def failure_rate_without(self) -> Estimate:
-        return self.reader.shown(self.value.failure_rate_without)
+        return Estimate.of(self.value.failure_rate_without)
 
     @described("failureRate − failureRateWithout")
     def risk_difference(self) -> Estimate:
-        return self.reader.shown(self.value.risk_difference)
+        return Estimate.of(self.value.risk_difference)
 
     @described("How many times likelier failure is with it. If a side has no failure, each count gets a half.")
     def risk_ratio(self) -> Estimate:
-        return self.reader.shown(self.value.risk_ratio)
+        return Estimate.of(self.value.risk_ratio)
 
     @described("Its runs, newest first.")
     async def executions(

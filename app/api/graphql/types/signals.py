@@ -49,7 +49,7 @@ class Degradation(Shown[stored.Degradation]):
         return self._success(self.value.after)
 
     def _success(self, share: stored.Share) -> Estimate:
-        return self.reader.shown(statistics.share(share.judged - share.failed, share.judged))
+        return Estimate.of(statistics.share(share.judged - share.failed, share.judged))
 
 
 @strawberry.type(description="How the current version is doing.")
@@ -61,7 +61,7 @@ class SkillHealth(Shown[health.Health]):
 
     @described("Over the latest 50 verdicts.")
     def recent_success_rate(self) -> Estimate:
-        return self.reader.shown(self.value.recent_success_rate)
+        return Estimate.of(self.value.recent_success_rate)
 
     @described("The one that has not ended.")
     def degradation(self) -> Degradation | None:
@@ -124,7 +124,9 @@ class SkillSignals:
     ) -> Connection[Degradation]:
         return await page_of(self.reader, health.degradations(self.value.id, version), first, after)
 
-    @described("Tools that a version's runs call and its contract lacks, commonest first. The current one unless given.")
+    @described(
+        "Tools that a version's runs call and its contract lacks, commonest first. The current one unless given."
+    )
     async def undeclared_tools(self, version: str | None = None, first: int | None = None) -> list[ContractGap]:
         count = page_size(first, self.reader.caller.limits)
         return list(map(self.reader.shown, gaps.undeclared_tools(*await self._practice(version))[:count]))
@@ -157,7 +159,7 @@ class MeasuredEffect(Shown[comparison.Effect]):
     @described("For each of the proposal's patterns.")
     def patterns(self) -> list[PatternShift]:
         return [
-            PatternShift(pattern=self.reader.shown(one.pattern), **Shift.parts(one.shift, self))
+            PatternShift(pattern=self.reader.shown(one.pattern), **Shift.parts(one.shift))
             for one in self.value.patterns
         ]
 
