@@ -17,7 +17,7 @@ from projections.executions import ExecutionResult, MeasuredFact, Measures
 
 RECENT = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TIE_BITS = 10
+_TIES = 1024
 
 
 class Quantity(StrEnum):
@@ -109,8 +109,8 @@ def outcome(execution_id: str, run: Measures | None) -> int | None:
     if run is None or run.verdict not in (ExecutionResult.SUCCEEDED, ExecutionResult.FAILED):
         return None
     milliseconds: int = (run.ended_at - _EPOCH) // timedelta(milliseconds=1)
-    tie = zlib.crc32(execution_id.encode()) % 2**_TIE_BITS
-    return (milliseconds << _TIE_BITS | tie) << 1 | (run.verdict is ExecutionResult.FAILED)
+    tie = zlib.crc32(execution_id.encode()) % _TIES
+    return (milliseconds * _TIES + tie) * 2 + (run.verdict is ExecutionResult.FAILED)
 
 
 def added(totals: Totals, more: Totals, sign: int = 1) -> dict[str, Sums]:
@@ -154,7 +154,7 @@ def _measured(fact: MeasuredFact, position: int) -> Iterator[Change[Any]]:
 
 def _evaluated(fact: EvaluationFinished, event: Event) -> Iterator[Change[Any]]:
     """A candidate is no version yet, and may never be one."""
-    for cases in fact.tallies:
+    for cases in {(one.version, one.capability): one for one in fact.tallies}.values():
         if cases.version and cases.run:
             more = {Quantity.PASSED_CASES.value: Sums.of(cases.passed, cases.run)}
             stream = _stream(fact.skill, cases.version, cases.capability, fact.project)

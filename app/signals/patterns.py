@@ -15,7 +15,7 @@ from projections.signals import Outcomes, TraitTable
 # question is asked again after every run.
 _FEWEST_FAILURES = 5
 _LEAST_EXCESS = 0.2
-_CHANCE = 0.01
+_CHANCE = 0.005
 # An error that nearly every run has leaves nothing to compare with. It is strong if they nearly all fail.
 _PERVASIVE_FAILURES, _PERVASIVE_RATE = 10, 0.9
 _LIKELY = math.log(0.05)

@@ -39,7 +39,7 @@ def patterns(api, **only):
 
 
 def assess(api, id, verdict):
-    api.mutate("assessExecution", "id", id=id, verdict=verdict, reason="Checked.")
+    api(f'mutation($id: ID!) {{ assessExecution(id: $id, verdict: {verdict}, reason: "Checked.") {{ id }} }}', id=id)
 
 
 def now(api):

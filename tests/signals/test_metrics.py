@@ -93,7 +93,7 @@ def test_a_comparison_waits_for_enough_runs(ws):
     record(ws.agent, [run("SUCCEEDED")] * 7)
     success, failure, *_ = compared()["shifts"]
     assert (success["trend"], failure["trend"]) == ("ROSE", "FELL")
-    assert success["difference"] == pytest.approx({"low": 0.398, "high": 0.943}, abs=0.001)
+    assert success["difference"] == pytest.approx({"low": 0.384, "high": 0.943}, abs=0.001)
     with refused("NOT_FOUND", "9.9.9"):
         skill(ws.reader, 'comparison(base: "9.9.9") { trend }')
 

@@ -4,10 +4,11 @@ from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, f
 from app.errors import Refusal
 from app.evolution import deciding
 from app.evolution.edits import Base64
-from app.evolution.metrics import metrics_of, tallies_of
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest
 from app.requests import Input, Moment, Request
+from app.signals.metrics import metrics_of
+from app.signals.reading import tallies_of
 from app.skills import importing
 from app.skills.queries import all_skills, need_version, versions_of
 from app.store.view import Selection
