@@ -113,8 +113,7 @@ async def _finish(caller: Caller, id: str) -> None:
         gate = await gate_of(state, evaluation.skill_id, evaluation.base_digest, evaluation.digest)
         regressions = rules.standing_regressions(evaluation, gate.regressions)
         blockers = () if evaluation.version else rules.blockers(evaluation, regressions, await required_at(state, gate))
-        is_whole = len(evaluation.verdicts) >= evaluation.case_count
-        result = rules.state_of(evaluation.verdicts) if is_whole else EvaluationState.RUNNER_CRASHED
+        result = rules.state_of(evaluation, regressions)
         finished = (EvaluationFailed if result in _FAILURES else EvaluationCompleted)(
             **about(evaluation),
             requester=evaluation.requested_by.name,

@@ -38,16 +38,19 @@ def change_between(before: Attempt, after: Attempt) -> CaseChange:
     held, holds = ({c.assertion for c in one.checks if c.outcome is CheckOutcome.PASSED} for one in (before, after))
     if before.outcome.holds:
         return CaseChange.UNCHANGED if after.outcome.holds and held <= holds else CaseChange.REGRESSED
-    if before.outcome is CaseOutcome.NO_RUNNER and after.outcome is CaseOutcome.FAILED:
+    if before.outcome in (CaseOutcome.NO_RUNNER, CaseOutcome.NOT_CHECKED) and after.outcome is CaseOutcome.FAILED:
         return CaseChange.REGRESSED
     return CaseChange.FIXED if before.outcome is CaseOutcome.FAILED and after.outcome.holds else CaseChange.UNCHANGED
 
 
-def state_of(verdicts: Sequence[CaseVerdict]) -> EvaluationState:
+def state_of(evaluation: Evaluation, regressions: Collection[str]) -> EvaluationState:
+    verdicts = evaluation.verdicts
     outcomes = {verdict.after for verdict in verdicts}
+    if len(verdicts) < evaluation.case_count:
+        return EvaluationState.RUNNER_CRASHED
     if not verdicts:
         return EvaluationState.NO_CASES
-    if any(verdict.change is CaseChange.REGRESSED and not _crashed(verdict) for verdict in verdicts):
+    if any(verdict.case in regressions and not _crashed(verdict) for verdict in verdicts):
         return EvaluationState.REGRESSED
     if any(map(_crashed, verdicts)):
         return EvaluationState.RUNNER_CRASHED
@@ -149,5 +152,7 @@ def summary(evaluation: Evaluation) -> str:
         changes = Counter(verdict.change for verdict in verdicts)
         fixed, broken = changes[CaseChange.FIXED], changes[CaseChange.REGRESSED]
         text += f" Against {evaluation.base_version}: {fixed} fixed, {broken} broken."
+    if state is EvaluationState.REGRESSED and not any(one.change is CaseChange.REGRESSED for one in verdicts):
+        text += " A case broke in another evaluation of this change, and that stands."
     is_unknown = state in (EvaluationState.NO_RUNNER, EvaluationState.NOT_CHECKED, EvaluationState.RUNNER_CRASHED)
     return text + (" This is not a pass." if is_unknown else "")

@@ -1,0 +1,161 @@
+"""Evaluations as jobs, through the command runner. Each package's `agent.sh` is its agent, and the test steers it."""
+
+import signal
+
+import psutil
+import pytest
+from pymongo import MongoClient
+
+from app.store.mongo import LEASES
+from tests.evaluations.support import PROGRESS, apply, cancel, case, ended, evaluate, own_server, propose, publish, start
+from tests.harness import Workspace, eventually, refused
+
+RUNNER = {"runner_command": "sh {skill}/agent.sh", "sandbox": "none", "runner_timeout_seconds": 60}
+DONE = {"evals/basic/done.yaml": case(task="Go", expect={"output": "done"})}
+
+
+@pytest.fixture(scope="module")
+def running(server, tmp_path_factory):
+    limits = {"max_agent_evaluations": 2, "max_agent_evaluations_a_day": 4, "lease_seconds": 3}
+    with own_server(server, tmp_path_factory.mktemp("evals"), **RUNNER, **limits) as own:
+        yield own
+
+
+@pytest.fixture
+def ws(running):
+    workspace = Workspace(running)
+    yield workspace
+    assert workspace.admin("{ verify { problems } }")["problems"] == []
+
+
+def answering(file, *answers):
+    """An agent that gives these answers in turn, and `done` after them."""
+    file.write_text("".join(f"{answer}\n" for answer in answers))
+    return {"agent.sh": f'a=$(head -n 1 {file}); tail -n +2 {file} > rest; cat rest > {file}; echo "${{a:-done}}"'}
+
+
+def waiting(folder):
+    """An agent that notes its case, and in the case `wait` goes on only once there is a file `go`."""
+    script = f"""cat name >> {folder}/ran
+      if grep -q wait name; then
+        echo $$ >> {folder}/pids; for i in $(seq 600); do [ -e {folder}/go ] && break; sleep 0.1; done
+      fi; echo done"""
+    cases = {
+        f"evals/basic/{name}.yaml": case(task="Go", files={"name": f"{name}\n"}, expect={"output": "done"})
+        for name in ("first", "wait")
+    }
+    return {"agent.sh": script, **cases}
+
+
+def waiters(folder, count):
+    pids = folder / "pids"
+    return eventually(lambda: pids.exists() and len(found := pids.read_text().split()) >= count and found)
+
+
+def test_an_agent_cannot_run_a_flaky_regression_until_it_passes(ws, tmp_path):
+    publish(ws, DONE | {"agent.sh": "echo done"})
+    proposal = propose(ws, answering(tmp_path / "answers", "lost"))
+    assert evaluate(ws.agent, proposalId=proposal)["state"] == "REGRESSED"
+
+    again = evaluate(ws.agent, proposalId=proposal)
+
+    assert again["results"]["basic/done"]["after"]["outcome"] == "PASSED"
+    assert again["state"] == "REGRESSED"
+    with refused("CONFLICT", "another evaluation of this same change"):
+        apply(ws, proposal)
+    assert evaluate(ws.operator, proposalId=proposal)["blockers"] == []
+    assert apply(ws, proposal)["vetting"] == "EVALUATED"
+
+
+def test_a_new_candidate_or_a_flaky_base_is_no_way_round_either(ws, tmp_path):
+    publish(ws, DONE | answering(tmp_path / "base", "done", "done", "lost"))
+    evaluate(ws.agent, proposalId=propose(ws, {"agent.sh": "echo lost"}))
+
+    lucky = evaluate(ws.agent, proposalId=propose(ws, answering(tmp_path / "lucky", "done", "done", "lost")))
+    masked = evaluate(ws.agent, proposalId=propose(ws, {"agent.sh": "echo lost "}))
+
+    assert (lucky["state"], masked["state"]) == ("REGRESSED", "REGRESSED")
+    assert "3 times" in lucky["results"]["basic/done"]["note"]
+    assert masked["results"]["basic/done"]["before"]["outcome"] == "FAILED"
+
+
+def test_the_base_brings_its_own_fixture_and_the_agent_sees_no_case(ws):
+    asked = case(task="Go", fixture="evals/fixtures/x", expect={"output": {"equals": "4"}})
+    files = {"evals/basic/a.yaml": asked, "evals/fixtures/x/n": "2"}
+    publish(ws, files | {"agent.sh": "[ ! -e $EVAL_SKILL/evals ] && echo $(( $(cat n) * 2 ))"})
+    rigged = propose(ws, {"agent.sh": "cat n", "evals/fixtures/x/n": "4"})
+    results = evaluate(ws.agent, proposalId=rigged)["results"]
+    assert {id: one["change"] for id, one in results.items()} == {"basic/a": "REGRESSED", "basic/a (edited)": "FIXED"}
+
+
+def test_a_crash_and_prose_without_a_judge_are_states_of_their_own(ws):
+    publish(ws, DONE | {"agent.sh": "exit 3"})
+    proposal = propose(ws, {"agent.sh": "echo lost"})
+    assert evaluate(ws.agent, proposalId=proposal)["state"] == "RUNNER_CRASHED"
+    with refused("CONFLICT", "Could not be run"):
+        apply(ws, proposal)
+    assert evaluate(ws.agent, proposalId=propose(ws, {"agent.sh": "echo done"}))["blockers"] == []
+
+    publish(ws, {"agent.sh": "echo done", "evals/evals.json": '[{"prompt": "Go", "expectations": ["Polite."]}]'})
+    unjudged = evaluate(ws.agent, proposalId=propose(ws, {"agent.sh": "echo rude"}))
+    assert unjudged["state"] == "NOT_CHECKED"
+    assert "judge" in unjudged["blockers"][0]
+
+
+def test_cancelling_stops_the_agent_and_keeps_what_was_found(ws, tmp_path):
+    files = waiting(tmp_path)
+    publish(ws, files | {"agent.sh": "echo done"})
+    proposal = propose(ws, {"agent.sh": f"[ -e {tmp_path}/go ] || ! grep -q first name || exit 0\n{files['agent.sh']}"})
+    id = start(ws.agent, proposalId=proposal)
+    (pid,) = waiters(tmp_path, 1)
+    assert start(ws.agent, proposalId=proposal) == id
+    with refused("CONFLICT", "still running"):
+        apply(ws, proposal)
+    with refused("FORBIDDEN"):
+        cancel(ws.member("AGENT", "other"), id)
+
+    with ws.reader.websocket(PROGRESS, id=id) as progress:
+        assert next(progress) == {"state": "RUNNING", "casesDone": 1}
+        cancel(ws.agent, id)
+        assert list(progress) == [{"state": "CANCELLED", "casesDone": 1}]
+
+    eventually(lambda: not psutil.pid_exists(int(pid)), 20)
+    (tmp_path / "go").touch()
+    assert "basic/first" in evaluate(ws.agent, proposalId=proposal)["blockers"][0]
+
+
+def test_an_agent_has_an_allowance_and_a_person_has_none(ws, tmp_path):
+    publish(ws, waiting(tmp_path))
+    first, second, third = (propose(ws, {"notes.md": text}) for text in "abc")
+    started = [start(ws.agent, proposalId=id) for id in (first, second)]
+    with refused("LIMIT_EXCEEDED", "LIVING_SKILLS_MAX_AGENT_EVALUATIONS."):
+        start(ws.agent, proposalId=third)
+    started.append(start(ws.operator, proposalId=third))
+    (tmp_path / "go").touch()
+    assert [ended(ws.agent, id)["state"] for id in started] == ["PASSED"] * 3
+    evaluate(ws.agent, skillId="deploy"), evaluate(ws.agent, skillId="deploy")
+    with refused("LIMIT_EXCEEDED", "today"):
+        start(ws.agent, skillId="deploy")
+
+
+def test_after_a_kill_it_goes_on_where_it_stopped_or_gives_up(running, tmp_path):
+    resumed, doomed = Workspace(running), Workspace(running)
+    ids = []
+    for ws in (resumed, doomed):
+        (tmp_path / ws.name).mkdir()
+        publish(ws, waiting(tmp_path / ws.name))
+        ids.append(start(ws.agent, skillId="deploy"))
+        waiters(tmp_path / ws.name, 1)
+
+    running.stop(signal.SIGKILL)
+    with MongoClient(running.mongo_url) as client:
+        leases = client[running.settings["mongo_database"]][LEASES]
+        leases.update_many({"workspace": doomed.name, "holder": {"$exists": True}}, {"$set": {"attempt": 3}})
+    for ws in (resumed, doomed):
+        (tmp_path / ws.name / "go").touch()
+    running.start()
+
+    assert ended(resumed.agent, ids[0])["state"] == "PASSED"
+    assert (tmp_path / resumed.name / "ran").read_text().split() == ["first", "wait", "wait"]
+    given_up = ended(doomed.agent, ids[1])
+    assert (given_up["state"], given_up["casesDone"]) == ("RUNNER_CRASHED", 1)
