@@ -8,10 +8,11 @@ from typing import Any
 from projections.documents import Change, Document, compound_id, create, record, update, upsert
 from projections.evaluations import facts
 from projections.evaluations.values import Attempt, CaseChange, CaseVerdict, EvaluationState
-from projections.events import Actor, Event, Role
+from projections.events import Actor, Event, Fact, Role
 from projections.graph import Edge, Relation, edge_id
-from projections.nodes import NodeKind
+from projections.nodes import NodeKind, version_id
 from projections.proposals import CandidateFact
+from projections.skills import SkillPublished
 
 _CASES = 2000
 _PROPOSALS = 20
@@ -111,13 +112,18 @@ def project(event: Event) -> Iterator[Change[Any]]:
     if isinstance(fact, CandidateFact) and fact.skill:
         blank, proposal = Gate(id=gate_id(fact.skill, fact.base_digest, fact.candidate_digest)), fact.proposal
         yield upsert(blank, lambda gate: replace(gate, proposal_ids=_with(gate.proposal_ids, proposal, _PROPOSALS)))
+    if isinstance(fact, SkillPublished) and fact.evaluation:
+        version = NodeKind.VERSION.key(version_id(fact.skill, fact.version))
+        yield _linked(fact, version, Relation.EVALUATED_BY, NodeKind.EVALUATION.key(fact.evaluation))
     if not isinstance(fact, facts.EvaluationFact):
         return
     id = fact.evaluation
     yield upsert(Gate(id=gate_id(fact.skill, fact.base_digest, fact.digest)), lambda gate: _gate(gate, fact))
     if isinstance(fact, facts.EvaluationStarted):
         yield create(_started(fact, event))
-        yield from map(create, _edges(fact, event.actor))
+        yield _linked(fact, fact.subject(), Relation.REQUESTED_BY, NodeKind.ACTOR.key(event.actor.name))
+        if evaluated := fact.cause():
+            yield _linked(fact, fact.subject(), Relation.EVALUATES, evaluated)
         if event.actor.role is Role.AGENT:
             yield upsert(EvaluationAllowance(id=event.actor.name), lambda old: _spent(old, id, event.recorded_at))
         return
@@ -140,14 +146,9 @@ def project(event: Event) -> Iterator[Change[Any]]:
             yield upsert(baseline, lambda old: _learned(old, fact.verdict))
 
 
-def _edges(fact: facts.EvaluationStarted, actor: Actor) -> Iterator[Edge]:
-    evaluation = fact.subject()
-    links = [(evaluation, Relation.REQUESTED_BY, NodeKind.ACTOR.key(actor.name))]
-    if subject := fact.cause():
-        links.append((evaluation, Relation.EVALUATES, subject))
-    for source, relation, target in links:
-        id = edge_id(source, relation, target)
-        yield Edge(id=id, source=source, relation=relation, target=target, project=fact.project, owner=fact.owner)
+def _linked(fact: Fact, source: str, relation: Relation, target: str) -> Change[Edge]:
+    id = edge_id(source, relation, target)
+    return create(Edge(id=id, source=source, relation=relation, target=target, project=fact.project, owner=fact.owner))
 
 
 def _started(fact: facts.EvaluationStarted, event: Event) -> Evaluation:

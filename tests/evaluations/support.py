@@ -6,7 +6,9 @@ import secrets
 
 from tests.harness import Server, skill_text
 
-ATTEMPT = "outcome error output stepCount checks { assertion outcome detail modelJudged } trajectory { tool input output }"
+ATTEMPT = (
+    "outcome error output stepCount checks { assertion outcome detail modelJudged } trajectory { tool input output }"
+)
 FIELDS = f"""id state summary blockers casesDone caseCount runner
   results {{ nodes {{ caseId origin change note before {{ {ATTEMPT} }} after {{ {ATTEMPT} }} }} }}"""
 PROGRESS = "subscription($id: ID!) { evaluationProgress(id: $id) { state casesDone } }"
@@ -15,7 +17,9 @@ PROGRESS = "subscription($id: ID!) { evaluationProgress(id: $id) { state casesDo
 def own_server(server, folder, **settings):
     """Any node on a database takes its jobs, so a server with a runner needs a database of its own."""
     database = f"evals_{secrets.token_hex(4)}"
-    return Server(folder / "data", mongo_url=server.mongo_url, mongo_database=database, embedding_model="none", **settings)
+    return Server(
+        folder / "data", mongo_url=server.mongo_url, mongo_database=database, embedding_model="none", **settings
+    )
 
 
 def start(api, **subject):

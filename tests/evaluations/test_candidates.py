@@ -19,12 +19,19 @@ def suggest(api, run, **more):
 
 
 def accept(api, run, definition=None):
-    query = "mutation($id: ID!, $d: String) { acceptCase(id: $id, definition: $d) { proposal { id evaluation { id } } } }"
+    query = (
+        "mutation($id: ID!, $d: String) { acceptCase(id: $id, definition: $d) { proposal { id evaluation { id } } } }"
+    )
     return api(query, id=run, d=definition)["proposal"]
 
 
 def cases(ws):
-    return [one["path"] for one in ws.reader('{ skill(id: "deploy") { current { evalCases { nodes { path } } } } }')["current"]["evalCases"]["nodes"]]
+    return [
+        one["path"]
+        for one in ws.reader('{ skill(id: "deploy") { current { evalCases { nodes { path } } } } }')["current"][
+            "evalCases"
+        ]["nodes"]
+    ]
 
 
 def test_a_failed_run_is_drafted_as_a_case_that_a_person_accepts(ws):
@@ -58,7 +65,10 @@ def test_a_person_edits_one_case_and_dismisses_another(ws, tmp_path):
     ws.operator('mutation($id: ID!) { dismissCase(id: $id, reason: "An outage.") { id } }', id=dropped)
 
     assert cases(ws) == ["evals/regression/says-deploy.yaml"]
-    assert [one["state"] for one in ws.cli_json("skill", "cases", "list", "--all")["candidates"]] == ["DISMISSED", "ACCEPTED"]
+    assert [one["state"] for one in ws.cli_json("skill", "cases", "list", "--all")["candidates"]] == [
+        "DISMISSED",
+        "ACCEPTED",
+    ]
     assert suggest(ws.agent, dropped)["state"] == "DISMISSED"
 
 

@@ -118,7 +118,9 @@ def test_a_regular_expression_that_would_never_end_is_stopped():
 
 def test_a_trajectory_is_bounded_and_loses_its_secrets():
     token = "ghp_" + "a1B2" * 9
-    calls = trajectory([Step(tool="sh", input={"password": "hunter2hunter2"}, output="x " * 195 + token + "\ud800" * 999)] * 500)
+    calls = trajectory(
+        [Step(tool="sh", input={"password": "hunter2hunter2"}, output="x " * 195 + token + "\ud800" * 999)] * 500
+    )
     stored = "".join(call.model_dump_json() for call in calls)
     assert len(stored) < 60_000
     assert "hunter2" not in stored
@@ -144,7 +146,7 @@ def test_a_trajectory_is_bounded_and_loses_its_secrets():
         ("expect: {output: b}\ncases: [{task: Go, expect: {output: a}}]", "Move it into each"),
         ("task: Go\nexpect: {output: a}\nfixture: evals/fixtures/gone", "has no"),
         ("task: Go\nexpect: {output: a}\nfiles: {../out: x}", "../out"),
-        ("task: Go\nexpect: {output: a}\nfiles: {a: x, a/b: y}", "a/b"),
+        ("task: Go\nexpect: {output: a}\nfiles: {a: x, a/b: y}", "both a file and a folder"),
     ],
 )
 def test_a_faulty_case_is_an_error_and_cannot_run(text, words):

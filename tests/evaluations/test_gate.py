@@ -11,7 +11,11 @@ LIVE = {"evals/basic/live.yaml": case(task="Go", expect={"output": "done"})}
 
 @pytest.mark.parametrize(
     ("also", "origin"),
-    [({}, "KEPT"), ({"evals/basic/delta.yaml": None}, "DELETED"), ({"evals/basic/delta.yaml": says("beta")}, "REPLACED")],
+    [
+        ({}, "KEPT"),
+        ({"evals/basic/delta.yaml": None}, "DELETED"),
+        ({"evals/basic/delta.yaml": says("beta")}, "REPLACED"),
+    ],
 )
 def test_fixing_three_cases_and_breaking_one_is_blocked(ws, also, origin):
     publish(ws, SUITE, "delta")
@@ -42,7 +46,10 @@ def test_a_change_that_breaks_nothing_is_applied_on_its_evaluation(ws):
     skill = ws.reader('{ skill(id: "deploy") { current { evaluation { id } } executions { totalCount } } }')
     assert skill == {"current": {"evaluation": {"id": evaluation["id"]}}, "executions": {"totalCount": 0}}
     (finished,) = ws.reader.events(fields="data", types=["skill.evaluation.failed"])
-    assert [(t.get("version"), t["passed"], t["run"]) for t in finished["data"]["tallies"]] == [(None, 2, 4), ("1.0.1", 1, 4)]
+    assert [(t.get("version"), t["passed"], t["run"]) for t in finished["data"]["tallies"]] == [
+        (None, 2, 4),
+        ("1.0.1", 1, 4),
+    ]
     graph = ws.reader('{ provenance(kind: VERSION, id: "deploy@1.1.0", depth: 2) { edges { relation } } }')
     assert {"evaluated_by", "evaluates", "requested_by"} <= {edge["relation"].lower() for edge in graph["edges"]}
 
@@ -71,7 +78,9 @@ def test_a_case_that_cannot_be_read_blocks_until_the_change_mends_it(ws):
     assert evaluate(ws.agent, proposalId=mended)["state"] == "PASSED"
 
 
-@pytest.mark.parametrize(("required", "words"), [("beta", "has not passed"), ("basic", "gamma"), ("nope", "names no case")])
+@pytest.mark.parametrize(
+    ("required", "words"), [("beta", "has not passed"), ("basic", "gamma"), ("nope", "names no case")]
+)
 def test_a_required_evaluation_must_pass_however_the_candidate_was_evaluated(ws, required, words):
     publish(ws, SUITE, "delta")
     evaluate(ws.agent, package=upload(SUITE | body("alpha delta")))
@@ -81,7 +90,9 @@ def test_a_required_evaluation_must_pass_however_the_candidate_was_evaluated(ws,
 
 
 def test_a_new_skill_has_no_base(ws):
-    evaluation = evaluate(ws.agent, package=upload({"SKILL.md": skill_text("ship"), "evals/basic/a.yaml": says("ship")}))
+    evaluation = evaluate(
+        ws.agent, package=upload({"SKILL.md": skill_text("ship"), "evals/basic/a.yaml": says("ship")})
+    )
     assert (evaluation["state"], evaluation["results"]["basic/a"]["before"]) == ("PASSED", None)
     assert ws.reader('{ skill(id: "ship") { id } }') is None
 

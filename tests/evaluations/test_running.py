@@ -7,7 +7,18 @@ import pytest
 from pymongo import MongoClient
 
 from app.store.mongo import LEASES
-from tests.evaluations.support import PROGRESS, apply, cancel, case, ended, evaluate, own_server, propose, publish, start
+from tests.evaluations.support import (
+    PROGRESS,
+    apply,
+    cancel,
+    case,
+    ended,
+    evaluate,
+    own_server,
+    propose,
+    publish,
+    start,
+)
 from tests.harness import Workspace, eventually, refused
 
 RUNNER = {"runner_command": "sh {skill}/agent.sh", "sandbox": "none", "runner_timeout_seconds": 60}
