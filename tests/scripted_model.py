@@ -38,6 +38,7 @@ class Fail:
     status: int = 500
     message: str = "Something went wrong."
     headers: dict = field(default_factory=dict)
+    kind: str | None = None
 
 
 class RateLimit(Fail):
@@ -221,7 +222,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = model._answer_to(request) if protocol else Fail(404, "No such route.")
         if isinstance(answer, Fail):
             kind = {400: "invalid_request_error", 429: "rate_limit_error"}.get(answer.status, "api_error")
-            error = {"type": "error", "error": {"type": kind, "message": answer.message}}
+            error = {"type": "error", "error": {"type": answer.kind or kind, "message": answer.message}}
             self._send(answer.status, json.dumps(error), answer.headers)
         elif isinstance(answer, Raw):
             self._send(200, answer.body, {"Content-Type": answer.content_type})

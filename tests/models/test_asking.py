@@ -105,6 +105,12 @@ async def test_each_fault_has_its_error_and_its_charge(caller, model, protocol, 
         assert KEY[:15] not in "".join(traceback.format_exception(raised.value)) + caplog.text
 
 
+async def test_llama_cpps_word_for_a_long_prompt_is_understood(caller, model):
+    model.script(Fail(400, "request exceeds the available context size", kind="exceed_context_size_error"))
+    with pytest.raises(errors.PromptTooLong):
+        await asked(caller(**model.settings()))
+
+
 @both
 async def test_a_hang_times_out_and_stays_charged(caller, model, protocol):
     model.script(Hang())
@@ -134,7 +140,7 @@ async def test_an_endpoint_that_cannot_enforce_a_schema_is_asked_without(caller,
 @pytest.mark.parametrize("name", ["openai:gpt-5", "anthropic:claude-opus-4-5"])
 async def test_a_well_known_model_has_a_price_and_a_bound(caller, model, name):
     model.script(ANSWER)
-    me = caller(**model.settings() | {"learning_model": name})
+    me = caller(**model.settings() | {"learning_model": name}, model_max_output_tokens=64_000)
     await asked(me)
-    assert model.requests[0].body["max_completion_tokens" if "gpt" in name else "max_tokens"] == 16_000
+    assert model.requests[0].body["max_completion_tokens" if "gpt" in name else "max_tokens"] == 64_000
     assert 100 < (await current_budget(me)).used.micro_usd < 10_000

@@ -93,6 +93,16 @@ async def test_a_period_starts_afresh_and_a_late_settlement_belongs_to_its_own(c
     await reserved(monthly, 100)
 
 
+async def test_use_is_shown_by_purpose_and_agent(caller, model):
+    model.script({"done": True})
+    me = caller(**model.settings())
+    for purpose, agent in [("learning", "ada"), ("learning", "bot"), ("learning", "ada"), ("judge", None)]:
+        await asked(me, Purpose(purpose), agent)
+    ledger, lines = budget.spending_lines(me, date(2000, 1, 1))
+    shown = {(line.purpose, line.agent): line.tokens for line in await ledger.find(lines)}
+    assert shown == {("learning", "ada"): 240, ("learning", "bot"): 120, ("judge", None): 120}
+
+
 async def test_the_ledger_holds_no_key_prompt_or_address(caller, model, database, ledger_database):
     model.script({"done": True})
     await asked(caller(**model.settings()))
