@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.store.log import EventFilter
 from app.store.view import View
-from app.timeline.provenance import Node, visible_nodes
+from app.timeline.nodes import Node, visible_nodes
 from projections.events import Event
 from projections.nodes import NodeKind
 from projections.skills import SkillVersion

@@ -36,7 +36,7 @@ def enclosed(lines: Lines) -> list[bool]:
         flags.append(closer is not None)
         text = line.strip()
         if closer == "-->":
-            closer = None if closer in line else closer
+            closer = None if "-->" in line else closer
         elif closer:
             closer = None if text.startswith(closer) and not text.strip(closer[0]) else closer
         elif fence := _FENCE.match(line):

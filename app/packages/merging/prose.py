@@ -89,9 +89,8 @@ def _is_item(line: str) -> bool:
 
 def _rivals(ours: Lines, theirs: Lines) -> bool:
     """Two drafts of one passage: keeping both would say most of it twice."""
-    one, other = (
-        {line.strip() for line in lines if _WORD.search(line) and "```" not in line} for lines in (ours, theirs)
-    )
+    worded = ({line.strip() for line in lines if _WORD.search(line)} for lines in (ours, theirs))
+    one, other = ({line for line in lines if not line.startswith("```")} for lines in worded)
     return 2 * len(one & other) > min(len(one), len(other))
 
 

@@ -70,10 +70,10 @@ def _value(sides: Three[Lines], budget: Budget, path: tuple[str, ...]) -> Lines:
     if not sides.disputed:
         return sides.newest
     heads = sides.map(lambda lines: lines[:1])
-    if not heads.disputed and all(_has_entries_below(head[0]) for head in heads if head):
-        # Two new items of one name are rivals, whereas two new lists under one key add up.
-        if sides.base or not _ITEM.match(heads.newest[0].lstrip()):
-            return heads.newest + merge_yaml(sides.map(lambda lines: lines[1:]), budget, path)
+    # Two new items of one name are rivals, whereas two new lists under one key add up.
+    rivals = heads.disputed or (not sides.base and _ITEM.match(heads.newest[0].lstrip()))
+    if not rivals and all(_has_entries_below(head[0]) for head in heads if head):
+        return heads.newest + merge_yaml(sides.map(lambda lines: lines[1:]), budget, path)
     return _by_lines(sides, budget, path)
 
 

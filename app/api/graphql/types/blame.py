@@ -1,12 +1,79 @@
-"""Blame."""
+"""Why each line of a file exists."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import strawberry
 
-from app.api.graphql.reading import Reader
+from app.api.graphql import types
+from app.api.graphql.reading import Reader, Shown
+from app.api.graphql.types.common import about, described
+from app.errors import LimitExceeded, Refusal
+from app.skills import blame as traced
+from app.skills.blame import BlameCause
+from app.store.view import View
 from projections.skills import SkillVersion
+
+_MAX_BLAMES = 25
+
+
+@strawberry.type(description="Neighbouring lines that one version brought in together.")
+class BlameRange(Shown[traced.BlameRange]):
+    start: int = about("Lines count from 1.")
+    end: int
+    lines: list[str]
+    cause: BlameCause = about(
+        "`NUMBERING` is the `version` line of `skill.yaml`, which applying a proposal or rolling back rewrote."
+    )
+    original_path: str = about("The file's path in `version`.")
+    original_start: int = about("The first line's number in `version`.")
+    exact: bool = about("False if the search stopped at its limit: the lines are in `version`, and may be older.")
+
+    @described("The version that brought the lines in. It leads on to its proposal and evaluation, or its origin.")
+    def version(self) -> types.SkillVersion:
+        return self.reader.shown(self.value.version)
+
+
+@strawberry.type
+class Blame(Shown[traced.Blame]):
+    path: str
+    line_count: int = about("Of the whole file.")
+    next_line: int | None = about("Set if more lines were asked for than one answer holds. Pass it as `from`.")
+
+    @strawberry.field
+    def ranges(self) -> list[BlameRange]:
+        return [self.reader.shown(one) for one in self.value.ranges]
+
+    @described("Each version that `ranges` names, once, newest first. Ask for its evidence here.")
+    def versions(self) -> list[types.SkillVersion]:
+        versions = {one.version.since: one.version for one in self.value.ranges}
+        return [self.reader.shown(versions[since]) for since in sorted(versions, reverse=True)]
+
+
+async def _blames(view: View, requests: Sequence[tuple[SkillVersion, str | None, int, int | None]]) -> list[Any]:
+    """One after another, so that one request keeps only one thread busy. A refusal fails only its own field."""
+    if len(requests) > _MAX_BLAMES:
+        raise LimitExceeded(f"One request may blame at most {_MAX_BLAMES} files. Ask for fewer at a time.")
+    results: list[traced.Blame | Refusal] = []
+    for request in requests:
+        try:
+            results.append(await traced.blame(view, *request))
+        except Refusal as refusal:
+            results.append(refusal)
+    return results
 
 
 @strawberry.type
 class VersionBlame:
     value: strawberry.Private[SkillVersion]
     reader: strawberry.Private[Reader]
+
+    @described("Where each line of a text file came from: `SKILL.md` and all its lines, unless given.")
+    async def blame(
+        self,
+        path: str | None = None,
+        start: Annotated[int | None, strawberry.argument(name="from")] = None,
+        to: int | None = None,
+    ) -> Blame:
+        request = (self.value, path, 1 if start is None else start, to)
+        return self.reader.shown(await self.reader.batched(_blames, request))

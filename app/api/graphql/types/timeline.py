@@ -6,12 +6,13 @@ from typing import cast
 import strawberry
 from strawberry.scalars import JSON
 
-from app.api.graphql.paging import page_size
+from app.api.graphql.paging import PageInfo, page_size
 from app.api.graphql.reading import Reader, Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import Actor, about, described, optional
 from app.timeline import provenance
 from app.timeline.events import event_filter, public_data, read_events
+from app.timeline.relations import EdgeDirection
 from projections import events as stored
 from projections.nodes import NodeKind
 
@@ -83,6 +84,12 @@ class GraphNode:
     kind: NodeKind
     id: strawberry.ID
     label: str
+    state: str | None = about(
+        "In lower case: a run's result or `running`; the state of knowledge, a proposal or an evaluation; "
+        "a version's vetting; `active` or `archived` for a skill. Null for other kinds."
+    )
+    at: datetime | None = about("When it began. Null for a capability, evidence and an actor.")
+    skill_id: strawberry.ID | None
 
 
 @strawberry.type(description="Points from a thing to what it came from or is about.")
@@ -92,8 +99,52 @@ class GraphEdge:
     relation: str
 
 
-@strawberry.type
-class Graph(Shown[provenance.Graph]):
+@strawberry.type(description="The edges of one node by one relation, of which the graph may not hold all.")
+class GraphCut(Shown[provenance.Cut]):
+    kind: NodeKind = about("Of the nodes that were left out.")
+    shown: int = about("How many of the edges the graph holds.")
+    count: int = about("How many there are, or at least are.")
+    exact: bool = about("False if counting stopped at `count`.")
+
+    @described("The node's key.")
+    def node(self) -> strawberry.ID:
+        return strawberry.ID(self.value.fan.node)
+
+    @strawberry.field
+    def relation(self) -> str:
+        return self.value.fan.relation
+
+    @strawberry.field
+    def direction(self) -> EdgeDirection:
+        return self.value.fan.direction
+
+
+@strawberry.type(description="One page of a node's edges by one relation, and the nodes at their other ends.")
+class GraphPage(Shown[provenance.Neighbours]):
     nodes: list[GraphNode]
     edges: list[GraphEdge]
-    truncated: bool = about("Some nodes within the depth were left out. Walk on from a node to see them.")
+
+    @strawberry.field
+    def page_info(self) -> PageInfo:
+        edges = self.value.edges
+        return PageInfo(has_next_page=self.value.has_more, end_cursor=edges[-1].id if edges else None)
+
+
+@strawberry.type
+class Graph(Shown[provenance.Graph]):
+    start: GraphNode = about("The node that the walk began at.")
+    nodes: list[GraphNode]
+    edges: list[GraphEdge]
+    truncated: bool = about("Some nodes within the depth were left out. `cuts` says where.")
+
+    @described("Where nodes were left out. Walk from a cut's node with depth 0, and page through its `neighbours`.")
+    def cuts(self) -> list[GraphCut]:
+        return [self.reader.shown(cut) for cut in self.value.cuts]
+
+    @described("The start node's edges by one relation, whatever the depth.")
+    async def neighbours(
+        self, relation: str, direction: EdgeDirection, first: int | None = None, after: str | None = None
+    ) -> GraphPage:
+        size = page_size(first, self.reader.caller.limits)
+        page = await provenance.neighbours(self.reader.view, self.value.start, relation, direction, size, after)
+        return self.reader.shown(page)

@@ -1,0 +1,88 @@
+"""What each relation of the provenance graph joins, and the edges of one node by one relation."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from projections.graph import Edge, Relation
+from projections.nodes import NodeKind, split_key
+
+_SKILL, _VERSION, _CAPABILITY = NodeKind.SKILL, NodeKind.VERSION, NodeKind.CAPABILITY
+_RUN, _EVIDENCE, _KNOWLEDGE = NodeKind.EXECUTION, NodeKind.EVIDENCE, NodeKind.KNOWLEDGE
+_PROPOSAL, _EVALUATION, _ACTOR = NodeKind.PROPOSAL, NodeKind.EVALUATION, NodeKind.ACTOR
+
+# Source, relations, target. A walk follows no others.
+_SHAPES = [
+    (_VERSION, "version_of", _SKILL),
+    (_VERSION, "follows restores", _VERSION),
+    (_VERSION, "provides", _CAPABILITY),
+    (_VERSION, "results_from", _PROPOSAL),
+    (_VERSION, "evaluated_by", _EVALUATION),
+    (_VERSION, "published_by", _ACTOR),
+    (_RUN, "ran", _VERSION),
+    (_RUN, "exercised", _CAPABILITY),
+    (_RUN, "part_of", _RUN),
+    (_RUN, "run_by", _ACTOR),
+    (_RUN, "was_offered used supports contradicts", _KNOWLEDGE),
+    (_RUN, "attached", _EVIDENCE),
+    (_KNOWLEDGE, "about", _SKILL),
+    (_KNOWLEDGE, "about", _CAPABILITY),
+    (_KNOWLEDGE, "learned_from", _RUN),
+    (_KNOWLEDGE, "cites", _EVIDENCE),
+    (_KNOWLEDGE, "remembered_by judged_by promoted_by", _ACTOR),
+    (_KNOWLEDGE, "supersedes resembles conflicts_with restates", _KNOWLEDGE),
+    (_PROPOSAL, "changes", _VERSION),
+    (_PROPOSAL, "affects", _CAPABILITY),
+    (_PROPOSAL, "cites", _RUN),
+    (_PROPOSAL, "draws_on", _KNOWLEDGE),
+    (_PROPOSAL, "proposed_by approved_by decided_by", _ACTOR),
+    (_EVALUATION, "evaluates", _PROPOSAL),
+    (_EVALUATION, "evaluates", _VERSION),
+    (_EVALUATION, "requested_by", _ACTOR),
+]
+
+
+class EdgeDirection(StrEnum):
+    OUT = "out"
+    IN = "in"
+
+
+@dataclass(frozen=True, order=True)
+class Fan:
+    node: str
+    direction: EdgeDirection
+    relation: Relation
+
+    @property
+    def near_end(self) -> str:
+        """The field of an edge that holds the node."""
+        return "source" if self.direction is EdgeDirection.OUT else "target"
+
+    @property
+    def is_crowd(self) -> bool:
+        """It grows with use and explains nothing by itself: the runs of a version, all that is known of a skill."""
+        return self.direction is EdgeDirection.IN and self.relation in _CROWDS
+
+    def far_end(self, edge: Edge) -> str:
+        return edge.target if self.direction is EdgeDirection.OUT else edge.source
+
+
+def fans_of(key: str) -> list[Fan]:
+    return [Fan(key, direction, relation) for direction, relation in _BY_KIND[split_key(key)[0]]]
+
+
+def fans_with(edge: Edge) -> tuple[Fan, Fan]:
+    return Fan(edge.source, EdgeDirection.OUT, edge.relation), Fan(edge.target, EdgeDirection.IN, edge.relation)
+
+
+_CROWDS = {Relation(name) for source, names, _ in _SHAPES if source is _RUN for name in names.split()}
+_CROWDS = (_CROWDS - {Relation.ATTACHED}) | {Relation.ABOUT}
+_BY_KIND = {
+    kind: dict.fromkeys(
+        (direction, Relation(name))
+        for source, names, target in _SHAPES
+        for direction, near in ((EdgeDirection.OUT, source), (EdgeDirection.IN, target))
+        for name in names.split()
+        if near is kind
+    )
+    for kind in NodeKind
+}

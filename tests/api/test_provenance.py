@@ -1,0 +1,91 @@
+"""The provenance graph."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from app.timeline.relations import fans_of
+from projections.graph import Relation
+from projections.nodes import NodeKind
+from tests.harness import refused
+
+GRAPH = """truncated nodes { key kind id label state at skillId } edges { source relation target }
+  cuts { node relation direction kind shown count exact }"""
+RECORD = "mutation($inputs: [RecordExecutionInput!]!) { recordExecutions(inputs: $inputs) { execution { id } } }"
+
+
+def walk(api, kind, id, depth=None, fields=GRAPH, at=None):
+    query = f"""query($kind: NodeKind!, $id: ID!, $depth: Int, $at: DateTime) {{
+      provenance(kind: $kind, id: $id, depth: $depth, asOf: $at) {{ {fields} }} }}"""
+    return api(query, kind=kind, id=id, depth=depth, at=at)
+
+
+def record(api, count):
+    inputs = [{"skillId": "deploy", "result": "FAILED"}] * count
+    return [one["execution"]["id"] for one in api(RECORD, inputs=inputs)]
+
+
+def paged(api, kind, id, relation, direction):
+    query = """query($kind: NodeKind!, $id: ID!, $relation: String!, $direction: EdgeDirection!, $after: String) {
+      provenance(kind: $kind, id: $id, depth: 0) {
+        neighbours(relation: $relation, direction: $direction, first: 200, after: $after) {
+          nodes { id } edges { relation } pageInfo { hasNextPage endCursor } } } }"""
+    ids, info = [], {"hasNextPage": True, "endCursor": None}
+    while info["hasNextPage"]:
+        page = api(query, kind=kind, id=id, relation=relation, direction=direction, after=info["endCursor"])["neighbours"]
+        ids, info = ids + [node["id"] for node in page["nodes"]], page["pageInfo"]
+    return ids
+
+
+def test_a_walk_knows_every_relation():
+    assert {fan.relation for kind in NodeKind for fan in fans_of(kind.key("x"))} == set(Relation)
+
+
+def test_a_large_fan_is_cut_counted_and_paged_and_crowds_nothing_out(ws):
+    runs = [run for _ in range(5) for run in record(ws.agent, 420)]
+    item = ws.agent.remember("Wait first.", executionIds=runs[-1:])["id"]
+    proposal = ws.agent.propose(executionIds=runs[-4:-1], knowledgeIds=[item])["id"]
+
+    graph = walk(ws.reader, "VERSION", "deploy@1.0.0")
+
+    assert {proposal, item, *runs[-4:]} <= {node["id"] for node in graph["nodes"]}
+    assert Counter(node["kind"] for node in graph["nodes"])["EXECUTION"] == 250
+    [cut] = graph["cuts"]
+    assert graph["truncated"]
+    assert 250 < cut.pop("count") < len(runs)
+    assert cut == {
+        "node": "version:deploy@1.0.0",
+        "relation": "ran",
+        "direction": "IN",
+        "kind": "EXECUTION",
+        "shown": 250,
+        "exact": False,
+    }
+    assert sorted(paged(ws.reader, "VERSION", "deploy@1.0.0", "ran", "IN")) == sorted(runs)
+    with refused("INVALID_INPUT", "version_of"):
+        paged(ws.reader, "VERSION", "deploy@1.0.0", "ran", "OUT")
+
+
+def test_counts_and_pages_hold_only_what_the_caller_may_see(ws):
+    insider, outsider = (ws.member("AGENT", name, projects=[name]) for name in ("red", "blue"))
+    record(insider, 300)
+    own = record(outsider, 2)
+
+    graph = walk(outsider, "SKILL", "deploy")
+
+    assert (graph["truncated"], graph["cuts"]) == (False, [])
+    assert {node["id"] for node in graph["nodes"] if node["kind"] == "EXECUTION"} == set(own)
+    assert sorted(paged(outsider, "VERSION", "deploy@1.0.0", "ran", "IN")) == sorted(own)
+    with refused("NOT_FOUND"):
+        walk(outsider, "ACTOR", "red")
+    [cut] = walk(ws.reader, "SKILL", "deploy")["cuts"]
+    assert (cut["shown"], cut["count"], cut["exact"]) == (250, 302, True)
+
+
+def test_the_past_shows_the_states_of_then(ws):
+    run = ws.agent.start(task="Ship it")["id"]
+    then = datetime.now(UTC).isoformat()
+    ws.agent.finish(run, "FAILED")
+
+    starts = [walk(ws.reader, "EXECUTION", run, 0, "start { label state }", at)["start"] for at in (then, None)]
+
+    assert starts == [{"label": "running: Ship it", "state": "running"}, {"label": "failed: Ship it", "state": "failed"}]
