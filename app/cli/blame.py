@@ -8,7 +8,6 @@ import typer
 from app.cli.client import Client, Data
 from app.cli.options import AsJson, SkillId, connect, found
 from app.cli.output import local_time, note, print_fields, print_json, say
-
 from projections.events import excerpt
 
 commands = typer.Typer()
@@ -17,9 +16,9 @@ _BLAME = """query($id: ID!, $version: String!, $path: String, $from: Int, $to: I
   skill(id: $id) { version(version: $version) { blame(path: $path, from: $from, to: $to) {
     path lineCount nextLine
     ranges { start end lines cause exact originalPath originalStart version { version } }
-    versions {
-      version publishedAt publishedBy { name } restores vetting origin { source path commit }
-      evaluation { id state }
+    sources {
+      version { version publishedAt publishedBy { name } restores origin { source path commit } }
+      vetting evaluation { id state }
       proposal {
         id problem expectedEffect createdBy { name } decidedBy { name } decisionReason
         knowledge(first: 20) {
@@ -48,12 +47,12 @@ def blame(
         print_json(answer)
         return
     _print_lines(answer)
-    for one in answer["versions"]:
+    for one in answer["sources"]:
         causes = {part["cause"] for part in answer["ranges"] if part["version"] == one["version"]}
         _print_version(one, causes, in_full=line is not None)
     if not all(part["exact"] for part in answer["ranges"]):
         note("The search stopped at its limit. Lines marked ≤ are in that version, and may be older.")
-    if line is None and any(one["proposal"] for one in answer["versions"]):
+    if line is None and any(one["proposal"] for one in answer["sources"]):
         note("\nAdd --line N for the knowledge and runs behind a line.")
 
 
@@ -73,10 +72,10 @@ def _fetch(client: Client, skill: str, version: str, path: str | None, start: in
         answer = client.send(_BLAME, **{"id": skill, "version": version, "path": path, "from": start, "to": end})
         page = found(found(answer["skill"], "skill", skill)["version"], "version", f"{skill}@{version}")["blame"]
         ranges += [part | part["version"] for part in page["ranges"]]
-        versions |= {one["version"]: one for one in page["versions"]}
+        versions |= {one["version"]["version"]: one | one["version"] for one in page["sources"]}
         start = page["nextLine"]
     file = {"skillId": skill, "version": version, "path": page["path"], "lineCount": page["lineCount"]}
-    return file | {"ranges": ranges, "versions": list(versions.values())}
+    return file | {"ranges": ranges, "sources": list(versions.values())}
 
 
 def _print_lines(answer: Data) -> None:
@@ -95,8 +94,17 @@ def _print_lines(answer: Data) -> None:
 
 def _print_version(version: Data, causes: set[str], *, in_full: bool) -> None:
     proposal, origin = version["proposal"], version["origin"]
-    how = "imported" if causes == {"IMPORT"} else f"rolled back to {version['restores']}" if version["restores"] else "applied"
-    say(f"\n{version['version']}  {how} by {version['publishedBy']['name']}, {local_time(version['publishedAt'])}", "bold")
+    how = (
+        "imported"
+        if causes == {"IMPORT"}
+        else f"rolled back to {version['restores']}"
+        if version["restores"]
+        else "applied"
+    )
+    say(
+        f"\n{version['version']}  {how} by {version['publishedBy']['name']}, {local_time(version['publishedAt'])}",
+        "bold",
+    )
     fields: dict[str, object] = {}
     if "NUMBERING" in causes:
         fields["Number"] = "The `version` line was rewritten when this version was published."
@@ -112,7 +120,9 @@ def _print_version(version: Data, causes: set[str], *, in_full: bool) -> None:
             "Evaluation": f"{evaluation['id']}: {_words(evaluation['state'])}" if evaluation else vetting,
             "Override": proposal["decisionReason"] if version["vetting"] == "OVERRIDDEN" else None,
             "Knowledge": _knowledge(proposal["knowledge"]) if in_full else proposal["knowledge"]["totalCount"] or None,
-            "Runs": "\n".join(_runs(proposal["executions"])) if in_full else proposal["executions"]["totalCount"] or None,
+            "Runs": "\n".join(_runs(proposal["executions"]))
+            if in_full
+            else proposal["executions"]["totalCount"] or None,
         }
     if fields:
         print_fields(fields)

@@ -52,7 +52,9 @@ class FanReader:
             await self._meet(fan.far_end(edge) for fan, page in pages.items() for edge in page.items)
             for fan, page in pages.items():
                 found[fan] += [edge for edge in page.items if fan.far_end(edge) in self.nodes]
-            cursors = {fan: page.end_cursor for fan, page in pages.items() if page.has_more and len(found[fan]) <= first}
+            cursors = {
+                fan: page.end_cursor for fan, page in pages.items() if page.has_more and len(found[fan]) <= first
+            }
             if not cursors:
                 break
         return {fan: Spokes(edges[:first], len(edges) > first) for fan, edges in found.items()}

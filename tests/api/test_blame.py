@@ -78,7 +78,10 @@ def test_a_long_history_is_followed_to_its_start(empty):
 def test_a_long_file_comes_in_parts_and_the_command_joins_them(empty):
     publish(empty.operator, {"long.txt": "".join(f"{n}\n" for n in range(6000))})
 
-    assert blame(empty.reader, "long.txt", fields="nextLine ranges { end }") == {"nextLine": 5001, "ranges": [{"end": 5000}]}
+    assert blame(empty.reader, "long.txt", fields="nextLine ranges { end }") == {
+        "nextLine": 5001,
+        "ranges": [{"end": 5000}],
+    }
     assert empty.cli_json("skill", "blame", "deploy", "long.txt")["ranges"][-1]["end"] == 6000
 
 

@@ -31,7 +31,9 @@ def paged(api, kind, id, relation, direction):
           nodes { id } edges { relation } pageInfo { hasNextPage endCursor } } } }"""
     ids, info = [], {"hasNextPage": True, "endCursor": None}
     while info["hasNextPage"]:
-        page = api(query, kind=kind, id=id, relation=relation, direction=direction, after=info["endCursor"])["neighbours"]
+        page = api(query, kind=kind, id=id, relation=relation, direction=direction, after=info["endCursor"])[
+            "neighbours"
+        ]
         ids, info = ids + [node["id"] for node in page["nodes"]], page["pageInfo"]
     return ids
 
@@ -88,4 +90,7 @@ def test_the_past_shows_the_states_of_then(ws):
 
     starts = [walk(ws.reader, "EXECUTION", run, 0, "start { label state }", at)["start"] for at in (then, None)]
 
-    assert starts == [{"label": "running: Ship it", "state": "running"}, {"label": "failed: Ship it", "state": "failed"}]
+    assert starts == [
+        {"label": "running: Ship it", "state": "running"},
+        {"label": "failed: Ship it", "state": "failed"},
+    ]

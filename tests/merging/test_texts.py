@@ -29,7 +29,12 @@ def merged(*sides, path="notes.md"):
 
 
 JOINED = {
-    "new sections at the end": ("# A\n\na\n", "# A\n\na\n\n## F\n\nf\n", "# A\n\na\n\n## U\n\nu\n", "# A\n\na\n\n## F\n\nf\n\n## U\n\nu\n"),
+    "new sections at the end": (
+        "# A\n\na\n",
+        "# A\n\na\n\n## F\n\nf\n",
+        "# A\n\na\n\n## U\n\nu\n",
+        "# A\n\na\n\n## F\n\nf\n\n## U\n\nu\n",
+    ),
     "new items of one list": ("# A\n- a\n", "# A\n- a\n- f\n", "# A\n- a\n- u\n", "# A\n- a\n- f\n- u\n"),
     "new paragraphs stay apart": ("a\n\nz\n", "a\n\nf\n\nz\n", "a\n\nu\n\nz\n", "a\n\nf\n\nu\n\nz\n"),
     "new paragraphs at the end": ("a\n", "a\n\nf\n", "a\n\nu\n", "a\n\nf\n\nu\n"),
@@ -41,7 +46,12 @@ JOINED = {
     "a step added after a reworded one": ("1. a\n", "1. a\n2. f\n", "1. a, gently\n", "1. a, gently\n2. f\n"),
     "a renamed section": ("# A\n- a\n- b\n", "# A\n- f\n- a\n- b\n", "# B\n- a\n- b\n", "# B\n- f\n- a\n- b\n"),
     "a moved section": ("# A\na\n# B\nb\n", "# A\na1\n# B\nb1\n", "# B\nb\n# A\na\n", "# B\nb1\n# A\na1\n"),
-    "a new section where one was removed": ("# A\na\n# B\nb\n", "# A\na\n# B\nb\n# F\nf\n", "# A\na\n", "# A\na\n# F\nf\n"),
+    "a new section where one was removed": (
+        "# A\na\n# B\nb\n",
+        "# A\na\n# B\nb\n# F\nf\n",
+        "# A\na\n",
+        "# A\na\n# F\nf\n",
+    ),
     "whole code blocks": (
         "a\n",
         "a\n```sh\n# run\nf\n```\n",
@@ -163,7 +173,10 @@ def test_legacy_bytes_pass_through_unless_a_side_moved_to_unicode():
 
 
 def test_a_line_keeps_an_ending_of_its_own():
-    assert merged("- a\r\n- b\n- c\n", "- a\r\n- b\n- c\n- f\n", "- a\r\n- b\n- c\n- u\n") == b"- a\r\n- b\n- c\n- f\n- u\n"
+    assert (
+        merged("- a\r\n- b\n- c\n", "- a\r\n- b\n- c\n- f\n", "- a\r\n- b\n- c\n- u\n")
+        == b"- a\r\n- b\n- c\n- f\n- u\n"
+    )
 
 
 def test_a_merge_that_drops_a_new_line_is_never_called_clean(monkeypatch):

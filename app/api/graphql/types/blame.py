@@ -12,7 +12,9 @@ from app.errors import LimitExceeded, Refusal
 from app.skills import blame as traced
 from app.skills.blame import BlameCause
 from app.store.view import View
-from projections.skills import SkillVersion
+from projections.evaluations import Evaluation
+from projections.proposals import Proposal
+from projections.skills import SkillVersion, Vetting
 
 _MAX_BLAMES = 25
 
@@ -29,9 +31,31 @@ class BlameRange(Shown[traced.BlameRange]):
     original_start: int = about("The first line's number in `version`.")
     exact: bool = about("False if the search stopped at its limit: the lines are in `version`, and may be older.")
 
-    @described("The version that brought the lines in. It leads on to its proposal and evaluation, or its origin.")
+    @described("The version that brought the lines in. `Blame.sources` has its evidence.")
     def version(self) -> types.SkillVersion:
         return self.reader.shown(self.value.version)
+
+
+@strawberry.type(description="A version that brought lines in, and what it was published on.")
+class BlameSource:
+    value: strawberry.Private[SkillVersion]
+    reader: strawberry.Private[Reader]
+
+    @strawberry.field
+    def version(self) -> types.SkillVersion:
+        return self.reader.shown(self.value)
+
+    @strawberry.field
+    def vetting(self) -> Vetting:
+        return self.value.vetting
+
+    @described("It leads on to the knowledge and the runs that it cites.")
+    async def proposal(self) -> types.Proposal | None:
+        return await self.reader.show(Proposal, self.value.proposal_id)
+
+    @described("The one that the version was published on, or in spite of, whatever was evaluated later.")
+    async def evaluation(self) -> types.Evaluation | None:
+        return await self.reader.show(Evaluation, self.value.evaluation_id)
 
 
 @strawberry.type
@@ -44,10 +68,10 @@ class Blame(Shown[traced.Blame]):
     def ranges(self) -> list[BlameRange]:
         return [self.reader.shown(one) for one in self.value.ranges]
 
-    @described("Each version that `ranges` names, once, newest first. Ask for its evidence here.")
-    def versions(self) -> list[types.SkillVersion]:
+    @described("One for each version that `ranges` names, newest first.")
+    def sources(self) -> list[BlameSource]:
         versions = {one.version.since: one.version for one in self.value.ranges}
-        return [self.reader.shown(versions[since]) for since in sorted(versions, reverse=True)]
+        return [BlameSource(value=versions[since], reader=self.reader) for since in sorted(versions, reverse=True)]
 
 
 async def _blames(view: View, requests: Sequence[tuple[SkillVersion, str | None, int, int | None]]) -> list[Any]:
