@@ -49,7 +49,7 @@ def blame(
     _print_lines(answer)
     for one in answer["sources"]:
         causes = {part["cause"] for part in answer["ranges"] if part["version"] == one["version"]}
-        _print_version(one, causes, in_full=line is not None)
+        _print_source(one, causes, in_full=line is not None)
     if not all(part["exact"] for part in answer["ranges"]):
         note("The search stopped at its limit. Lines marked ≤ are in that version, and may be older.")
     if line is None and any(one["proposal"] for one in answer["sources"]):
@@ -92,37 +92,25 @@ def _print_lines(answer: Data) -> None:
     say("\n".join(rows))
 
 
-def _print_version(version: Data, causes: set[str], *, in_full: bool) -> None:
-    proposal, origin = version["proposal"], version["origin"]
-    how = (
-        "imported"
-        if causes == {"IMPORT"}
-        else f"rolled back to {version['restores']}"
-        if version["restores"]
-        else "applied"
-    )
-    say(
-        f"\n{version['version']}  {how} by {version['publishedBy']['name']}, {local_time(version['publishedAt'])}",
-        "bold",
-    )
+def _print_source(source: Data, causes: set[str], *, in_full: bool) -> None:
+    origin = source["origin"]
+    how = f"rolled back to {source['restores']}" if source["restores"] else "imported" if origin else "applied"
+    say(f"\n{source['version']}  {how} by {source['publishedBy']['name']}, {local_time(source['publishedAt'])}", "bold")
     fields: dict[str, object] = {}
     if "NUMBERING" in causes:
         fields["Number"] = "The `version` line was rewritten when this version was published."
     if origin:
         fields |= {"Source": origin["source"], "Path": origin["path"], "Commit": origin["commit"]}
-    if proposal:
-        evaluation = version["evaluation"]
-        vetting = version["vetting"].lower().replace("_", " ")
+    if proposal := source["proposal"]:
+        evaluation, knowledge, runs = source["evaluation"], proposal["knowledge"], proposal["executions"]
         fields |= {
             "Proposal": f"{proposal['id']}, by {proposal['createdBy']['name']}",
             "Problem": proposal["problem"],
             "Expected": proposal["expectedEffect"] if in_full else None,
-            "Evaluation": f"{evaluation['id']}: {_words(evaluation['state'])}" if evaluation else vetting,
-            "Override": proposal["decisionReason"] if version["vetting"] == "OVERRIDDEN" else None,
-            "Knowledge": _knowledge(proposal["knowledge"]) if in_full else proposal["knowledge"]["totalCount"] or None,
-            "Runs": "\n".join(_runs(proposal["executions"]))
-            if in_full
-            else proposal["executions"]["totalCount"] or None,
+            "Evaluation": f"{evaluation['id']}  {_words(evaluation['state'])}" if evaluation else "not evaluated",
+            "Override": proposal["decisionReason"] if source["vetting"] == "OVERRIDDEN" else None,
+            "Knowledge": _knowledge(knowledge) if in_full else knowledge["totalCount"] or None,
+            "Runs": "\n".join(_runs(runs)) if in_full else runs["totalCount"] or None,
         }
     if fields:
         print_fields(fields)

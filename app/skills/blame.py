@@ -115,7 +115,8 @@ async def _traced(view: View, revision: _Revision, pending: dict[int, int]) -> l
                 break
             lines = revision.lines
             if changed:
-                lines = await asyncio.to_thread(_lines_of, await view.blobs.get(file.digest)) or []
+                earlier = await asyncio.to_thread(_lines_of, await view.blobs.get(file.digest))
+                lines = earlier or []
                 places = await asyncio.to_thread(_earlier_places, lines, revision.lines, budget)
                 if budget.spent:
                     exact = False

@@ -37,11 +37,11 @@ def test_each_line_leads_to_the_import_that_brought_it_in(empty):
         moved: "1.0.0",
         "last": "1.0.2",
     }
-    fields = RANGES + " lineCount versions { origin { commit } publishedBy { name } }"
+    fields = RANGES + " lineCount sources { version { origin { commit } publishedBy { name } } }"
     second = blame(empty.reader, "docs/notes.md", start=2, to=2, fields=fields)
     [part] = second["ranges"]
     assert (part["start"], part["end"], part["cause"], part["originalPath"]) == (2, 2, "IMPORT", "notes.md")
-    assert second["versions"] == [{"origin": {"commit": "b" * 40}, "publishedBy": {"name": "operator"}}]
+    assert second["sources"] == [{"version": {"origin": {"commit": "b" * 40}, "publishedBy": {"name": "operator"}}}]
     assert second["lineCount"] == 5
 
 
