@@ -7,9 +7,11 @@ from app.store.view import View
 from app.timeline.nodes import Node, visible_nodes
 from projections.events import Event
 from projections.nodes import NodeKind
+from projections.proposals import EvidenceCited, ProposalDrafted, SkillProposed
 from projections.skills import SkillVersion
 
 _MAX_CAUSES = 10
+_MAX_CITING_EVENTS = 100
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ async def causes_of(view: View, event: Event) -> list[Cause]:
 async def evidence_of(view: View, event: Event, causes: list[Cause]) -> list[Node]:
     """The event's own, then that of its causes: a version rests on what its proposal cited."""
     events = [event, *(cause.event for cause in causes if cause.event)]
+    # What fewer people may see than the proposal is cited in events of its own.
+    if proposals := [one.fact.subject() for one in events if isinstance(one.fact, ProposalDrafted | SkillProposed)]:
+        cited = EventFilter(subjects=proposals, types=[EvidenceCited.type], audience=view.audience)
+        events += await view.log.read(cited, limit=_MAX_CITING_EVENTS)
     keys = list(dict.fromkeys(key for one in events for key in one.fact.evidence()))
     nodes = await visible_nodes(view, keys)
     return [nodes[key] for key in keys if key in nodes]

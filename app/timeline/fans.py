@@ -9,7 +9,7 @@ from app.timeline.nodes import Node, visible_nodes
 from app.timeline.relations import EdgeDirection, Fan, fans_with
 from projections.graph import FOR_EVER, Edge
 
-_EDGES_AT_ONCE = 2000
+_EDGES_AT_ONCE = 1000
 _MOST_PER_FAN = 250
 _LEAST_PER_FAN = 3
 # A visible edge seldom leads to a hidden node, so a page is soon filled up again.

@@ -1,6 +1,6 @@
 """Why a line exists."""
 
-from tests.harness import refused, skill_text
+from tests.harness import eventually, refused, skill_text
 
 RANGES = "ranges { start end lines cause exact originalPath originalStart version { version } }"
 CONTRACT = "id: deploy\nversion: 1.0.0\ndescription: Deploys.\n"
@@ -97,3 +97,30 @@ def test_what_has_no_lines_is_refused_in_words(empty):
         blame(empty.reader, start=99)
     with refused("INVALID_INPUT", "count from 1"):
         blame(empty.reader, start=0)
+
+
+def test_a_changed_line_leads_to_its_proposal_evaluation_knowledge_and_runs(empty):
+    case = "expect:\n  package:\n    SKILL.md:\n      contains: Wait for the health check.\n"
+    publish(empty.operator, {"evals/basic/waits.yaml": case})
+    outsider = empty.member("READER", "outsider", projects=["blue"])
+    runs = [empty.agent.record("FAILED", project="red", task=f"Ship build {n}") for n in range(3)]
+    item = empty.agent.remember("It starts slowly.", executionIds=runs[:1])["id"]
+    body = "Deploy it.\nWait for the health check."
+    proposal = empty.operator.propose(body, executionIds=runs, knowledgeIds=[item])["id"]
+    evaluation = empty.operator.mutate("evaluate", "id", proposalId=proposal)["id"]
+    state = "query($id: ID!) { evaluation(id: $id) { state } }"
+    eventually(lambda: empty.reader(state, id=evaluation)["state"] != "RUNNING")
+    empty.operator.apply(proposal)
+    empty.operator.mutate("evaluate", "id", skillId="deploy")
+
+    answer = empty.cli_json("skill", "blame", "deploy", "--line", "6", as_=empty.reader)
+
+    [part], [source] = answer["ranges"], answer["sources"]
+    assert (part["lines"], part["version"], part["cause"]) == (["Wait for the health check."], "1.1.0", "PROPOSAL")
+    assert (source["proposal"]["id"], source["vetting"]) == (proposal, "EVALUATED")
+    assert source["evaluation"] == {"id": evaluation, "state": "PASSED"}
+    shown = empty.cli("skill", "blame", "deploy", "--line", "6", as_=empty.reader).stdout
+    assert all(word in shown for word in (proposal, evaluation, item, "It starts slowly.", "Ship build 2", *runs))
+    hidden = empty.cli("skill", "blame", "deploy", "--line", "6", as_=outsider).stdout
+    assert proposal in hidden
+    assert not any(word in hidden for word in (item, "slowly", "Ship build", "more", *runs))

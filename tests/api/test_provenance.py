@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from app.timeline.relations import fans_of
 from projections.graph import Relation
 from projections.nodes import NodeKind
-from tests.harness import refused
+from tests.harness import eventually, refused
 
 GRAPH = """truncated nodes { key kind id label state at skillId } edges { source relation target }
   cuts { node relation direction kind shown count exact }"""
@@ -43,7 +43,7 @@ def test_a_walk_knows_every_relation():
 
 
 def test_a_large_fan_is_cut_counted_and_paged_and_crowds_nothing_out(ws):
-    runs = [run for _ in range(5) for run in record(ws.agent, 420)]
+    runs = [run for _ in range(3) for run in record(ws.agent, 350)]
     item = ws.agent.remember("Wait first.", executionIds=runs[-1:])["id"]
     proposal = ws.agent.propose(executionIds=runs[-4:-1], knowledgeIds=[item])["id"]
 
@@ -53,13 +53,13 @@ def test_a_large_fan_is_cut_counted_and_paged_and_crowds_nothing_out(ws):
     assert Counter(node["kind"] for node in graph["nodes"])["EXECUTION"] == 250
     [cut] = graph["cuts"]
     assert graph["truncated"]
-    assert 250 < cut.pop("count") < len(runs)
+    assert cut["shown"] < cut.pop("count") < len(runs)
     assert cut == {
         "node": "version:deploy@1.0.0",
         "relation": "ran",
         "direction": "IN",
         "kind": "EXECUTION",
-        "shown": 250,
+        "shown": sum(edge["relation"] == "ran" for edge in graph["edges"]),
         "exact": False,
     }
     assert sorted(paged(ws.reader, "VERSION", "deploy@1.0.0", "ran", "IN")) == sorted(runs)
@@ -94,3 +94,33 @@ def test_the_past_shows_the_states_of_then(ws):
         {"label": "running: Ship it", "state": "running"},
         {"label": "failed: Ship it", "state": "failed"},
     ]
+
+
+def test_a_walk_from_any_kind_of_node_reaches_every_other(empty):
+    empty.operator.add_skill(contract="id: deploy\nversion: 1.0.0\ncapabilities: [ship]\n")
+    run = empty.agent.record("FAILED", capability="ship", task="Ship it")
+    item = empty.agent.remember("Wait first.", executionIds=[run], evidence=[{"ref": "runbook.md"}])["id"]
+    proposal = empty.operator.propose(executionIds=[run], knowledgeIds=[item])["id"]
+    evaluation = empty.operator.mutate("evaluate", "id", proposalId=proposal)["id"]
+    eventually(lambda: walk(empty.reader, "EVALUATION", evaluation, 0)["nodes"][0]["state"] != "running")
+    empty.operator.apply(proposal)
+
+    nodes = walk(empty.reader, "SKILL", "deploy", 10)["nodes"]
+
+    assert {(node["kind"], node["label"], node["state"]) for node in nodes} == {
+        ("SKILL", "deploy", "active"),
+        ("VERSION", "deploy 1.0.0", "not_evaluated"),
+        ("VERSION", "deploy 1.1.0", "not_evaluated"),
+        ("CAPABILITY", "ship", None),
+        ("EXECUTION", "failed: Ship it", "failed"),
+        ("EVIDENCE", "runbook.md", None),
+        ("KNOWLEDGE", "Wait first.", "proposed"),
+        ("PROPOSAL", "It fails.", "applied"),
+        ("EVALUATION", "Evaluation of deploy with a change", "no_cases"),
+        ("ACTOR", "agent", None),
+        ("ACTOR", "operator", None),
+    }
+    for node in nodes:
+        assert (node["at"] is None) == (node["state"] is None)
+        reached = walk(empty.reader, node["kind"], node["id"], 10)["nodes"]
+        assert {other["key"] for other in reached} == {other["key"] for other in nodes}

@@ -17,7 +17,9 @@ from app.packages.text import text_or_none
 
 _MAX_BYTES = 4 * MIB
 _MAX_LINES = 100_000
-_STEPS_PER_LINE = 8
+# Charged beforehand, for reading the three texts.
+_STEPS_PER_LINE = 20
+_BYTES_PER_STEP = 8
 _LINE_WITH_ENDING = re.compile(r"[^\n]*\n|[^\n]+")
 _YAML = (".yaml", ".yml")
 _MARKDOWN = (".md", ".markdown", ".mdx")
@@ -40,7 +42,8 @@ def merge_contents(
     if any(text_or_none(content) is None for content in contents):
         raise Clash("Both sides changed it, and it is not text.", Cause.BINARY)
     size = max(side.count(ending) for side in contents for ending in (b"\n", b"\r"))
-    if max(map(len, contents)) > _MAX_BYTES or size > _MAX_LINES or not budget.spend(size * _STEPS_PER_LINE):
+    length = max(map(len, contents))
+    if length > _MAX_BYTES or size > _MAX_LINES or not budget.spend(size * _STEPS_PER_LINE + length // _BYTES_PER_STEP):
         raise too_large()
     saved = decoded(contents)
     sides = saved.map(lambda side: split(side.text))
