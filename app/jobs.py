@@ -14,6 +14,7 @@ from typing import Any
 
 from app.access.caller import Caller
 from app.store.leases import Lease
+from app.store.ledger import LEDGER
 from app.store.log import EventFilter
 from app.store.mongo import DatabaseError
 from app.store.store import Store
@@ -113,7 +114,9 @@ class Scheduler:
 
     async def _sweep(self) -> None:
         now = time.monotonic()
-        for workspace, position in (await self._store.positions()).items():
+        positions = await self._store.positions()
+        positions.pop(LEDGER, None)
+        for workspace, position in positions.items():
             for duty in self._duties:
                 post = (duty, workspace)
                 is_due = duty.every_seconds and now - self._swept.get(post, -1e9) >= duty.every_seconds

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from app.access.caller import Caller
 from app.access.tokens import authenticate
+from app.access.workspaces import FIRST_WORKSPACE
 from app.evaluations import duties as evaluations
 from app.evolution import duties as evolution
 from app.executions.abandonment import abandonment
@@ -18,6 +19,7 @@ from app.signals import duties as signals
 from app.skills.contents import files_of
 from app.skills.indexing import SKILLS
 from app.store.audit import AuditReport
+from app.store.ledger import LEDGER
 from app.store.store import Store
 from projections.events import Actor, Role
 
@@ -65,6 +67,10 @@ class Service:
         report = await caller.workspace.audit(files_of, repair=repair)
         if repair and report.differing:
             await self.indexes.start_over(caller.workspace)
+        # No token opens the ledger, so the first workspace's admins answer for it.
+        if caller.workspace.name == FIRST_WORKSPACE and await self.store.existing_workspace(LEDGER):
+            ledger = await self.store.workspace(LEDGER).audit(files_of, repair=repair)
+            report.problems += [f"In the spending ledger: {problem}" for problem in ledger.problems]
         return report
 
     async def restore_lost_projections(self) -> None:
