@@ -14,6 +14,7 @@ from app.cli.options import DataDir
 from app.cli.output import note, say
 from app.credentials import Credentials
 from app.errors import Conflict
+from app.model_settings import Purpose
 from app.settings import Settings
 
 commands = typer.Typer()
@@ -28,6 +29,7 @@ def serve(
 ) -> None:
     """Run the service, with its own MongoDB unless LIVING_SKILLS_MONGO_URL names one."""
     from app import server
+    from app.cli.demo.example import runner_settings
     from app.cli.demo.story import play
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
@@ -36,7 +38,7 @@ def serve(
             data_dir = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="living-skills-demo-")))
         settings = Settings.load(data_dir=data_dir, host=host, port=port)
         if demo:
-            settings = _apart_from_real_data(settings)
+            settings = _without_models(_apart_from_real_data(settings)).model_copy(update=runner_settings())
 
         def ready(credentials: Credentials) -> None:
             if demo:
@@ -54,6 +56,11 @@ def _apart_from_real_data(settings: Settings) -> Settings:
         raise Conflict(f"{settings.data_dir} is in use. Give the demo an empty --data-dir, or none.")
     database = f"living_skills_demo_{secrets.token_hex(4)}"
     return settings.model_copy(update={"mongo_database": database}) if settings.mongo_url else settings
+
+
+def _without_models(settings: Settings) -> Settings:
+    """The demo spends nothing, whatever the environment names."""
+    return settings.model_copy(update={f"{purpose}_model": None for purpose in Purpose})
 
 
 @commands.command()

@@ -1,14 +1,35 @@
 """The demo's story, then the frontend contract's own documents against what it left."""
 
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from tests.harness import ROOT, Api, Server, run_cli
+from tests.runners.support import needs_sandbox
 
 
 def operation(name):
     return (ROOT / "frontend-contract" / "operations" / f"{name}.graphql").read_text()
 
 
+def check_evidence_and_what_is_pending(api):
+    skill = api("""{ skill(id: "code-review") {
+      current { proposal { vetting createdBy { name } measuredEffect { comparison { trend } } } }
+      executions { nodes { startedAt } }
+      knowledge(state: PROPOSED) { totalCount } caseCandidates(state: PENDING) { totalCount } } }""")
+    [pending] = api("{ proposals(state: OPEN) { nodes { evaluation { state } } } }")["nodes"]
+    ages = sorted(datetime.now(UTC) - datetime.fromisoformat(run["startedAt"]) for run in skill["executions"]["nodes"])
+
+    assert skill["current"]["proposal"] == {
+        "vetting": "EVALUATED",
+        "createdBy": {"name": "system"},
+        "measuredEffect": {"comparison": {"trend": "ROSE"}},
+    }
+    assert pending["evaluation"]["state"] == "REGRESSED"
+    assert (skill["knowledge"]["totalCount"], skill["caseCandidates"]["totalCount"]) == (7, 1)
+    assert timedelta(0) < ages[0] < timedelta(days=1) and ages[-1].days == 14
+
+
+@needs_sandbox
 def test_the_demo_plays_the_whole_loop(data_dir):
     with Server(data_dir, "--demo") as server:
         api, agent = server.admin, Api(server.url, server.credentials["agent"])
@@ -31,6 +52,9 @@ def test_the_demo_plays_the_whole_loop(data_dir):
                 "knowledge": {"totalCount": 7},
             },
         }
+
+        check_evidence_and_what_is_pending(api)
+        assert all(words in told for words in ("failure pattern", "draft", "3 fixed, 0 broken", "effect is measured"))
 
         page = api(operation("skill-memory-graph"), skillId="code-review")
         keys = {node["key"] for node in page["provenance"]["nodes"]}

@@ -1,13 +1,11 @@
 """A scripted stand-in for a code-review agent. It follows the instructions and hints that it is given."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from app.cli.client import Client, Data
-
-SKILL = "code-review"
-CHECK_ONCE = "check once that they are up"
-WAIT = "wait until each reports ready (poll for up to 90 seconds)"
+from app.cli.demo.example import SKILL, WAIT
 
 # Seconds that each repository's services take to start.
 START_UP = {
@@ -23,6 +21,10 @@ START_UP = {
     "reporting": 55,
 }
 NEEDS_FIXTURES = "ledger"
+
+# The story's 24 runs fill two weeks.
+_FIRST_RUN_AGO = timedelta(days=14)
+_BETWEEN_RUNS = timedelta(hours=14, minutes=31)
 
 _START = """mutation($input: StartExecutionInput!) { startExecution(input: $input) {
   id skillVersion { instructions } hints { knowledge { id } content } } }"""
@@ -43,15 +45,17 @@ class ScriptedAgent:
     def __init__(self, client: Client) -> None:
         self.client = client
         self._pull_requests = count(101)
+        self._times = (datetime.now(UTC) - _FIRST_RUN_AGO + index * _BETWEEN_RUNS for index in count())
 
     def review(self, repository: str) -> Review:
-        number = next(self._pull_requests)
+        number, started = next(self._pull_requests), next(self._times)
         opening = {
             "skillId": SKILL,
             "capability": "run-tests",
             "task": f"Review pull request {number} in {repository}",
             "inputs": {"repository": repository, "pull_request": str(number)},
             "context": {"repository": repository},
+            "startedAt": started.isoformat(),
         }
         run = self.client.send(_START, input=opening)["startExecution"]
         useful = [hint for hint in run["hints"] if "make fixtures" in hint["content"]]
@@ -64,6 +68,9 @@ class ScriptedAgent:
             "result": "FAILED" if error else "SUCCEEDED",
             "outputs": {"verdict": "inconclusive" if error else "approve"},
             "error": error,
+            "conditions": [{"name": "pull-request-open", "passed": True}, {"name": "tests-ran", "passed": not error}],
+            "evidence": [] if error else [{"name": "test-report", "content": "All tests passed"}],
+            "finishedAt": (started + timedelta(milliseconds=sum(step["durationMs"] for step in steps))).isoformat(),
             "hints": [{"knowledgeId": hint["knowledge"]["id"], "used": hint in useful} for hint in run["hints"]],
         }
         self.client.send(_FINISH, input=closing)
@@ -79,19 +86,22 @@ class ScriptedAgent:
 
 
 def _work(repository: str, *, waits: bool, knows_fixtures: bool) -> list[Data]:
-    steps: list[Data] = [
-        {"tool": "git", "input": {"args": ["diff", "main"]}, "output": "3 files changed"},
-        {"tool": "read_file", "input": {"path": "src/handlers.py"}, "output": "212 lines"},
+    def step(tool: str, input: Data, seconds: float, **result: str) -> Data:
+        return {"tool": tool, "input": input, "durationMs": round(seconds * 1000), **result}
+
+    steps = [
+        step("git", {"args": ["diff", "main"]}, 0.4, output="3 files changed"),
+        step("read_file", {"path": "src/handlers.py"}, 0.1, output="212 lines"),
     ]
-    tests = {"tool": "run_tests", "input": {"command": "make test", "waitForServices": waits}}
+    tests = {"command": "make test", "waitForServices": waits}
     if START_UP[repository] and not waits:
-        return [*steps, {**tests, "error": f"Connection refused: {repository} is not ready"}]
+        return [*steps, step("run_tests", tests, 3, error=f"Connection refused: '{repository}' is not ready")]
     if repository == NEEDS_FIXTURES:
         if not knows_fixtures:
-            steps.append({**tests, "error": "No such table: accounts"})
-        steps.append({"tool": "run_tests", "input": {"command": "make fixtures"}, "output": "Fixtures loaded"})
+            steps.append(step("run_tests", tests, 6, error="No such table: accounts"))
+        steps.append(step("run_tests", {"command": "make fixtures"}, 9, output="Fixtures loaded"))
     return [
         *steps,
-        {**tests, "output": "All tests passed"},
-        {"tool": "post_review", "input": {"verdict": "approve"}},
+        step("run_tests", tests, 35 + START_UP[repository], output="All tests passed"),
+        step("post_review", {"verdict": "approve"}, 0.8),
     ]

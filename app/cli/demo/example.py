@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from app.cli.client import Data
 
@@ -25,8 +26,6 @@ for _ in $(seq 900); do
 done
 exit 1
 """
-# Shorter, and wrong for a repository that has no services.
-HASTY_SCRIPT = WAITING_SCRIPT.replace("[ -e services ] || exit 0\n", "").replace(", if it has any,", "")
 
 
 def examples() -> Path:
@@ -41,12 +40,14 @@ def waiting(script: str = WAITING_SCRIPT) -> list[Data]:
     return [{"path": "SKILL.md", "content": text.replace(CHECK_ONCE, WAIT)}, {"path": SCRIPT, "content": script}]
 
 
-def agent_command() -> tuple[str, ...]:
-    # Outside a virtual environment, which the sandbox does not show.
-    python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-    return str(python), "-I", str(examples() / "scripted-agent" / "agent.py")
-
-
-def agent_paths() -> tuple[Path, ...]:
-    """What the sandbox must show for that command to start."""
-    return Path(sys.base_prefix).resolve(), examples() / "scripted-agent"
+def runner_settings() -> dict[str, Any]:
+    """The scripted agent, on this Python. It is started outside any virtual environment, which the sandbox lacks."""
+    python, agent = Path(getattr(sys, "_base_executable", sys.executable)).resolve(), examples() / "scripted-agent"
+    return {
+        "runner": "command",
+        "runner_command": (str(python), "-I", str(agent / "agent.py")),
+        "runner_expose": (Path(sys.base_prefix).resolve(), agent),
+        "runner_network": (),
+        "runner_credentials": (),
+        "runner_environment": (),
+    }

@@ -1,30 +1,24 @@
 """From a skill's first version to its second, told as it happens."""
 
-from collections.abc import Callable
-
 from app.cli.client import Client, Data
-from app.cli.demo.agent import CHECK_ONCE, NEEDS_FIXTURES, SKILL, START_UP, WAIT, Review, ScriptedAgent
-from app.cli.demo.example import examples
+from app.cli.demo import evolving
+from app.cli.demo.agent import NEEDS_FIXTURES, START_UP, Review, ScriptedAgent
+from app.cli.demo.evolving import Tell
+from app.cli.demo.example import SKILL, examples
 from app.cli.importing import upload
-from app.cli.output import percent
-from app.errors import Forbidden
 from app.limits import Limits
 from app.packages.sources import scan
 
-Tell = Callable[[str], None]
-
 _TOKEN = "mutation($input: CreateTokenInput!) { createToken(input: $input) { secret } }"
 _CONFIRM = "mutation($id: ID!, $reason: String!) { confirmKnowledge(id: $id, reason: $reason) { id } }"
-_PROPOSE = "mutation($input: ProposeInput!) { propose(input: $input) { id } }"
-_APPLY = "mutation($id: ID!) { applyProposal(id: $id) { published { id version } } }"
-_TEXT = 'query($id: ID!) { skill(id: $id) { current { file(path: "SKILL.md") { text } } } }'
+_PROPOSE_CASE = "mutation($input: ProposeCaseInput!) { proposeCase(input: $input) { id } }"
 _METRICS = """query($id: ID!, $version: String) {
-  skill(id: $id) { metrics(version: $version) { executions failed successRate } } }"""
+  skill(id: $id) { metrics(version: $version) { executions failed } } }"""
 _WHY = "query($id: ID!) { provenance(kind: VERSION, id: $id, depth: 2) { edges { relation } } }"
 
 
 def play(admin: Client, tell: Tell) -> None:
-    tell("This is a demo. Its runs are scripted: no model and no real repository is involved.")
+    tell("This is a demo. Its runs are scripted and dated over the past two weeks, and no model is involved.")
     tell("Everything else is real, and goes through the public GraphQL API.\n")
     owner = _member(admin, "skill-owner", "OPERATOR")
     agent = ScriptedAgent(_member(admin, "review-agent", "AGENT"))
@@ -41,28 +35,25 @@ def play(admin: Client, tell: Tell) -> None:
     )
     tell(f"   The agent remembers {len(memories)} start-up times. They stay knowledge, outside the skill's files.")
 
-    proposal = _propose(agent, failures, memories)
-    tell(f'6. The general lesson belongs in the skill. The agent proposes to replace "{CHECK_ONCE}"')
-    tell(f'   with "{WAIT}", citing those runs and memories.')
-    try:
-        agent.client.send(_APPLY, id=proposal)
-    except Forbidden as refusal:
-        tell(f"   It cannot apply its own proposal: {refusal.message}")
-    published = owner.send(_APPLY, id=proposal)["applyProposal"]["published"]
-    tell(f"7. The owner applies it as {SKILL} {published['version']}.")
+    draft = evolving.find_pattern(owner, tell)
+    proposal = evolving.propose_waiting(agent.client, draft, failures, memories, tell)
+    was_evaluated = evolving.evaluate_fix(agent.client, proposal, tell)
+    published = evolving.apply(agent.client, owner, proposal, was_evaluated, tell)
 
-    for repository in START_UP:
-        agent.review(repository)
-    after = _metrics(owner, published["version"])
-    tell(
-        f"8. New runs do better: {percent(after['successRate'])} of {after['executions']} succeed, "
-        f"against {percent(before['successRate'])} of {before['executions']}. The earlier runs still show {first}."
-    )
+    later = [agent.review(repository) for repository in START_UP]
+    evolving.measure(owner, proposal, tell)
     relations = [edge["relation"] for edge in owner.send(_WHY, id=published["id"])["provenance"]["edges"]]
     tell(
-        f"9. Provenance leads from {published['version']} to its proposal, and on to "
+        f"11. Provenance leads from {published['version']} to its proposal, and on to "
         f"{relations.count('draws_on')} memories and {relations.count('cites')} runs."
     )
+
+    tell("\nThis is left for you to decide:")
+    evolving.propose_impatience(agent.client, later, was_evaluated, tell)
+    case = {"executionId": failures[-1].id, "reason": "It failed in a real repository, and should not again."}
+    agent.client.send(_PROPOSE_CASE, input=case)
+    tell("- A failed run, which the agent proposes as a regression case.")
+    tell(f"- The {len(memories)} start-up times, which nobody has confirmed.")
 
 
 def _learn_a_local_fact(agent: ScriptedAgent, owner: Client, tell: Tell) -> None:
@@ -86,19 +77,6 @@ def _fail_alike(agent: ScriptedAgent) -> tuple[list[Review], list[str]]:
         for review in failures
     ]
     return failures, list(dict.fromkeys(memories))
-
-
-def _propose(agent: ScriptedAgent, failures: list[Review], memories: list[str]) -> str:
-    text = agent.client.send(_TEXT, id=SKILL)["skill"]["current"]["file"]["text"]
-    fields = {
-        "skillId": SKILL,
-        "problem": "Tests start before the services are ready, because the procedure checks only once.",
-        "expectedEffect": "Runs no longer fail with a refused connection.",
-        "edits": [{"path": "SKILL.md", "content": text.replace(CHECK_ONCE, WAIT)}],
-        "executionIds": [review.id for review in failures],
-        "knowledgeIds": memories,
-    }
-    return str(agent.client.send(_PROPOSE, input=fields)["propose"]["id"])
 
 
 def _member(admin: Client, name: str, role: str) -> Client:
