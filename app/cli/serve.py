@@ -14,8 +14,8 @@ from app.cli.options import DataDir
 from app.cli.output import note, say
 from app.credentials import Credentials
 from app.errors import Conflict
-from app.model_settings import Purpose
 from app.settings import Settings
+from projections.spending import Purpose
 
 commands = typer.Typer()
 

@@ -2,13 +2,10 @@
 
 import asyncio
 import base64
-import contextlib
 import secrets
 import subprocess
 import sys
 import tempfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -17,7 +14,7 @@ from app.limits import MIB
 from app.runners.egress import is_granted
 from app.runners.trial import RunnerError
 from tests.harness import ROOT, eventually, write_files
-from tests.runners.support import PYTHON_HOME, needs_sandbox, output_of, python, runner, trial
+from tests.runners.support import PYTHON_HOME, listener, needs_sandbox, output_of, python, runner, trial
 
 pytestmark = needs_sandbox
 either = pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
@@ -31,27 +28,6 @@ def trials(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     yield folder
     eventually(lambda: not list(folder.iterdir()), 10)
-
-
-@contextlib.contextmanager
-def listener():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append(self.path)
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(b"reached")
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.address = [], f"127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
 
 
 def reaching(*servers):

@@ -50,7 +50,7 @@ def play(admin: Client, tell: Tell) -> None:
 
     tell("\nThis is left for you to decide:")
     evolving.propose_impatience(agent.client, later, was_evaluated, tell)
-    case = {"executionId": failures[-1].id, "reason": "It failed in a real repository, and should not again."}
+    case = {"executionId": failures[-1].id, "reason": "A slow start should never fail a review again."}
     agent.client.send(_PROPOSE_CASE, input=case)
     tell("- A failed run, which the agent proposes as a regression case.")
     tell(f"- The {len(memories)} start-up times, which nobody has confirmed.")
