@@ -7,13 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
+import httpx
 import typer
 
 from app.cli.client import Client
 from app.cli.options import DataDir
 from app.cli.output import note, say
 from app.credentials import Credentials
-from app.errors import Conflict
+from app.errors import Conflict, Unavailable
 from app.settings import Settings
 from projections.spending import Purpose
 
@@ -42,7 +43,14 @@ def serve(
 
         def ready(credentials: Credentials) -> None:
             if demo:
-                play(Client(credentials.url, credentials.admin), say)
+                try:
+                    play(Client(credentials.url, credentials.admin), say)
+                except Unavailable as error:
+                    if not isinstance(error.__context__, httpx.TransportError):
+                        raise
+                    # Ctrl-C has stopped the server under it.
+                    note("The demo was stopped before its end.")
+                    return
                 say(f"\nLook around from another terminal:\n  export LIVING_SKILLS_DATA_DIR={settings.data_dir}")
                 say("  living-skills skill inspect code-review\n")
             note(f"Living Skills is at {credentials.url}/graphql. Ctrl-C stops it.", "bold")
