@@ -13,7 +13,7 @@ from app.cli.importing import _package_input as package_input
 from app.cli.importing import _size as package_size
 from app.cli.options import AsJson, batches
 from app.cli.output import counted, print_json
-from app.errors import LimitExceeded
+from app.errors import InvalidInput, LimitExceeded
 from app.packages.sources import Found, scan
 from app.settings import Settings
 
@@ -75,7 +75,7 @@ def _checked(client: Client, found: Found, preview: Data, settings: Settings, st
     if preview["hasCases"]:
         try:
             evaluation = result["evaluation"] = run_evaluation(client, package=package_input(found))
-        except LimitExceeded as refusal:
+        except (InvalidInput, LimitExceeded) as refusal:
             result["blockers"].append(f"It was not evaluated. {refusal.message}")
         else:
             cancelled = ["The evaluation was cancelled. Check again."] if evaluation["state"] == "CANCELLED" else []

@@ -37,7 +37,7 @@ def run_checks(expect: Expect, observed: Observed) -> Iterator[Check]:
             yield _unseen(asked, "named outputs")
         else:
             yield _check(
-                asked, _fits(wanted, actual), "It is missing." if actual is _ABSENT else f"It is {shown(actual)}."
+                asked, _fits(wanted, actual), "It is missing." if actual is _ABSENT else f"Got {shown(actual)} instead."
             )
     yield from _tool_checks(expect, observed.steps)
     yield from _report_checks(expect, observed)

@@ -11,6 +11,7 @@ from app.evaluations.gate import gate_of
 from app.evaluations.plan import plan
 from app.evaluations.uploads import arrival_of
 from app.limits import ENV_PREFIX
+from app.packages.new_secrets import refuse_new_secrets
 from app.packages.package import Package
 from app.requests import Request, new_id
 from app.skills.contents import load_package, store_packages
@@ -92,6 +93,8 @@ async def _start(caller: Caller, request: Evaluate) -> str:
     planned = await asyncio.to_thread(plan, base, subject.package, caller.limits)
     if request.package:
         await _check_allowance(caller, caller.view)
+        if not caller.is_person:
+            await asyncio.to_thread(refuse_new_secrets, base, subject.package)
         await store_packages(blobs, [subject.package])
     proposal = subject.proposal
     started = EvaluationStarted(

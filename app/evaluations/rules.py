@@ -95,10 +95,12 @@ def blockers(evaluation: Evaluation, regressions: Collection[str], required: Col
     if invalid := [verdict.case for verdict in verdicts if verdict.after is CaseOutcome.INVALID]:
         yield f"Cannot be read: {_listed(invalid)}. Mend what `skill validate` shows, as a part of the change."
     if not evaluation.only_adds_cases:
+        # An easy case that the change brings along does not make up for the base's.
+        guards = [verdict for verdict in verdicts if verdict.origin.in_base] or verdicts
         if unrun := [verdict.case for verdict in verdicts if verdict.after is CaseOutcome.NO_RUNNER]:
             yield f"No runner is configured for {_listed(unrun)}. Have an admin set one, and evaluate again."
-        elif {verdict.after for verdict in verdicts} == {CaseOutcome.NOT_CHECKED}:
-            yield "No assertion could be checked. Have an admin set a judge, or add assertions that need none."
+        elif {verdict.after for verdict in guards} == {CaseOutcome.NOT_CHECKED}:
+            yield "None of its cases could be checked. Have an admin set a judge, or first add cases that need none."
     yield from unmet(required, verdicts)
 
 

@@ -10,7 +10,7 @@ from app.packages.cases.reading import has_cases
 from app.packages.description import Description, describe
 from app.packages.manifest import Manifest
 from app.packages.package import Package, PackageFile
-from app.skills.identity import holder_of
+from app.skills.identity import free_ids, holder_of
 from app.skills.importing import ImportStatus, Upload
 from app.skills.queries import need_version
 from app.skills.versions import version_to_import
@@ -52,17 +52,21 @@ async def _identity(caller: Caller, upload: Upload, claimed_id: str, digest: str
 
     CI may see another remote than the import did, and to take the package for a new skill would skip the base's cases.
     """
-    claim = await caller.view.get(
-        Claim, claim_id(Origin(source=upload.source, path=upload.path, claimed_id=claimed_id))
-    )
+    origin = Origin(source=upload.source, path=upload.path, claimed_id=claimed_id)
+    claim = await caller.view.get(Claim, claim_id(origin))
     holders = dict(claim.holders) if claim else {}
     known = [id for id in holders if await caller.view.get(KnownPackage, known_package_id(id, digest))]
-    return holder_of(upload.path, upload.twins, holders, known) or claimed_id
+    holder = holder_of(upload.path, upload.twins, holders, known)
+    if holder is None and holders:
+        # A second skill of that name in the same source.
+        taken = await caller.view.get_many(Skill, free_ids(origin))
+        return next((id for id in free_ids(origin) if id not in taken), claimed_id)
+    return holder or claimed_id
 
 
 async def preview(caller: Caller, uploads: Sequence[Upload]) -> list[Preview]:
     caller.limits.check("max_batch_size", len(uploads), "The number of packages in one request")
-    return [await _preview(caller, upload) for upload in uploads]
+    return await asyncio.gather(*(_preview(caller, upload) for upload in uploads))
 
 
 async def _preview(caller: Caller, upload: Upload) -> Preview:

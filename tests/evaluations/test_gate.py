@@ -97,11 +97,20 @@ def test_a_new_skill_has_no_base(ws):
     assert ws.reader('{ skill(id: "ship") { id } }') is None
 
 
+def test_a_package_is_held_to_its_namesake_unless_that_stands_beside_it(ws):
+    publish(ws, SUITE, "delta")
+    changed = upload(body("alpha"))
+    assert evaluate(ws.agent, package=changed | {"source": "a fork"})["state"] == "REGRESSED"
+    assert evaluate(ws.agent, package=changed | {"path": "other", "twins": ["deploy"]})["state"] == "NO_CASES"
+
+
 def test_who_may_evaluate_and_what(ws):
     with refused("FORBIDDEN"):
         evaluate(ws.reader, skillId="deploy")
     with refused("INVALID_INPUT", "one of"):
         evaluate(ws.agent, skillId="deploy", version="1.0.0", proposalId="p")
+    with refused("INVALID_INPUT", "secret"):
+        evaluate(ws.agent, package=upload(body("Use ghp_" + "a1B2" * 9)))
     with refused("NOT_FOUND"):
         evaluate(ws.agent, skillId="deploy", version="9.0.0")
     assert len({evaluate(ws.agent, skillId="deploy", idempotencyKey="once")["id"] for _ in range(2)}) == 1

@@ -111,6 +111,7 @@ def test_a_crash_and_prose_without_a_judge_are_states_of_their_own(ws):
     unjudged = evaluate(ws.agent, proposalId=propose(ws, {"agent.sh": "echo rude"}))
     assert unjudged["state"] == "NOT_CHECKED"
     assert "judge" in unjudged["blockers"][0]
+    assert evaluate(ws.agent, proposalId=propose(ws, DONE | {"agent.sh": "echo rude, done"}))["blockers"]
 
 
 def test_cancelling_stops_the_agent_and_keeps_what_was_found(ws, tmp_path):
