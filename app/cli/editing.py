@@ -15,6 +15,7 @@ import typer
 
 from app.cli.client import Client, Data
 from app.cli.diffing import print_diff, proposal_diff
+from app.cli.evaluations import print_evaluation, run_evaluation
 from app.cli.options import AsJson, SkillId, connect, found
 from app.cli.output import note, print_json
 from app.cli.reviewing import DETAILS, OverrideReason, apply_proposal, preview_apply, print_published, print_warnings
@@ -95,9 +96,11 @@ def _review(client: Client, proposal: Data, override_reason: str | None, *, yes:
     note(f"Proposed as {id}.")
     if not as_json:
         print_warnings(proposal)
-    evaluation = _evaluate(client, id, as_json) if proposal["hasCases"] else None
+    evaluation = run_evaluation(client, proposalId=id) if proposal["hasCases"] else None
     diff, preview = proposal_diff(client, id), preview_apply(client, id, digest, override_reason)
     if not as_json:
+        if evaluation:
+            print_evaluation(evaluation)
         print_diff(diff)
     for blocker in preview["blockers"]:
         note(blocker, "red")
@@ -111,10 +114,6 @@ def _review(client: Client, proposal: Data, override_reason: str | None, *, yes:
             print_published(proposal)
     outcome = {"proposal": proposal, "evaluation": evaluation, "diff": diff, "blockers": preview["blockers"]}
     return outcome | {"published": agreed}
-
-
-def _evaluate(client: Client, id: str, as_json: bool) -> Data | None:
-    return None
 
 
 def _current(client: Client, skill: str, limits: Limits) -> tuple[str, "Package"]:
