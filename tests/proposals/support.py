@@ -57,4 +57,4 @@ def evaluated(api, id):
 
 def must_say(text):
     """A case that needs no runner."""
-    return f"static:\n  - file: SKILL.md\n    contains: {text}\n"
+    return f"expect:\n  package:\n    SKILL.md: {text}\n"

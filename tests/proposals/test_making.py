@@ -103,7 +103,6 @@ def test_the_cap_holds_in_a_race_and_never_holds_up_a_person(team):
     assert attempt(9).startswith("prop_")
 
 
-@pytest.mark.anyio
 async def test_an_agent_proposes_a_new_skill_and_a_person_publishes_it(team):
     edits = [
         {"path": "SKILL.md", "content": skill_text("triage")},
