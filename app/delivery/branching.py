@@ -58,7 +58,8 @@ def write_branch(repository: Path, change: Change, branch: str, start: str, fold
         path for path in sorted({*old, *new}) if not git.holds(tracked, posixpath.join(folder, path), old.get(path))
     ]
     # The skill's folder, or one in it, may be a link or a submodule here.
-    in_the_way = [above for path in changed for above in _above(posixpath.join(folder, path)) if above in tracked]
+    others = tracked.keys() - {posixpath.join(folder, path) for path in old}
+    in_the_way = [above for path in changed for above in _above(posixpath.join(folder, path)) if above in others]
     if clashes := in_the_way or [posixpath.join(folder, path) for path in differing if path in changed]:
         raise Conflict(
             f"At {start}, {_some(clashes)} is not as the proposal's base has it, so the commit would undo other work. "
@@ -66,10 +67,12 @@ def write_branch(repository: Path, change: Change, branch: str, start: str, fold
         )
 
     tree = git.tree_with(parent, {posixpath.join(folder, path): new.get(path) for path in changed})
-    warnings = [
-        f"{_some(differing)} differs from the published version. Import the repository first, or the merged skill "
-        "will not be recognised as this proposal."
-    ] * bool(differing)
+    warnings = []
+    if differing:
+        warnings.append(
+            f"{_some(differing)} differs from the published version. Import the repository first, or the merged skill "
+            "will not be recognised as this proposal."
+        )
     if existing := git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}"):
         if git.run("rev-parse", f"{existing}^{{tree}}") != tree:
             raise Conflict(f"There is a branch {quoted(branch)} with other content. Delete it, or give --branch.")

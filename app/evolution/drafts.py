@@ -8,6 +8,7 @@ from app.requests import derived_id
 from app.secrets import redact
 from app.store.overlay import Overlay
 from projections.events import Fact
+from projections.executions import Execution
 from projections.nodes import NodeKind
 from projections.proposals import Argument, Proposal, ProposalDrafted, ProposalKind, ProposalQueue, queue_id
 
@@ -39,6 +40,9 @@ async def open_draft(
         return []
     waiting = await state.get_many(Proposal, [*queue.draft_ids, *queue.open_ids])
     if any(set(pattern_ids) & set(other.pattern_ids) for other in waiting.values()):
+        return []
+    # A run may have been erased since `problem` was written.
+    if any(run.erased for run in (await state.get_many(Execution, runs)).values()):
         return []
     drafted = ProposalDrafted(
         proposal=id,
