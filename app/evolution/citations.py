@@ -9,6 +9,7 @@ from projections.events import Fact
 from projections.graph import Relation, edge_id
 from projections.nodes import NodeKind
 from projections.proposals import CitingFact, EvidenceCited
+from projections.signals.findings import ALL_PROJECTS
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def citing(fact: CitingFact, citations: Iterable[Citation]) -> list[Fact]:
     """`fact` with what its own audience may see, and then an event for each narrower audience."""
     groups: dict[tuple[str | None, str | None], list[Citation]] = defaultdict(list)
     for citation in citations:
-        groups[citation.project or fact.project, citation.owner or fact.owner].append(citation)
+        groups[_project_of(citation, fact), citation.owner or fact.owner].append(citation)
     own = fact.model_copy(update=_named(groups.pop((fact.project, fact.owner), [])))
     others = (
         EvidenceCited(
@@ -37,6 +38,12 @@ def citing(fact: CitingFact, citations: Iterable[Citation]) -> list[Fact]:
     )
     says_nothing = isinstance(own, EvidenceCited) and not own.evidence()
     return [*([] if says_nothing else [own]), *others]
+
+
+def _project_of(citation: Citation, fact: CitingFact) -> str | None:
+    """The event names both the proposal and what it cites, so a token of only one's project may not see it."""
+    projects = {citation.project, fact.project} - {None}
+    return ALL_PROJECTS if len(projects) > 1 else next(iter(projects), None)
 
 
 def _named(citations: list[Citation]) -> dict[str, Any]:

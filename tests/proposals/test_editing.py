@@ -16,7 +16,9 @@ def test_a_folder_is_evaluated_and_published_and_can_be_edited_again(empty, tmp_
 
     assert "+Watch it. Twice." in shown
     assert shown.endswith("Published deploy 1.1.0, evaluated.\n")
-    assert texts(current(empty.reader)) == {path: (tmp_path / path).read_text() for path in ("SKILL.md", "skill.yaml", *case)}
+    assert texts(current(empty.reader)) == {
+        path: (tmp_path / path).read_text() for path in ("SKILL.md", "skill.yaml", *case)
+    }
 
     write_files(tmp_path, {"SKILL.md": skill_text("deploy", "Hope.")})
     blocked = empty.cli_json("skill", "edit", "deploy", tmp_path, "--yes", input="", code=1)

@@ -36,7 +36,10 @@ def test_a_proposal_goes_out_as_a_branch_and_comes_back_applied(empty, tmp_path)
     branch = empty.cli_json("skill", "branch", id, cwd=repo / "skills")["branch"]
 
     assert git(repo, "status", "--porcelain=v2", "--branch") == before
-    assert git(repo, "diff", "--name-only", "main", branch).split() == ["skills/deploy/SKILL.md", "skills/deploy/skill.yaml"]
+    assert git(repo, "diff", "--name-only", "main", branch).split() == [
+        "skills/deploy/SKILL.md",
+        "skills/deploy/skill.yaml",
+    ]
     message = git(repo, "log", "-1", "--format=%B", branch)
     assert all(part in message for part in (*runs, item, "It fails.", f"Living-Skills-Proposal: {id}"))
 

@@ -8,7 +8,7 @@ from tests.mcp.support import over_http
 from tests.proposals.support import change, current, decide, publish, read, set_policy, texts
 
 CITED = "executions { totalCount nodes { id } } knowledge { totalCount nodes { id } }"
-ERASE = "mutation($kind: NodeKind!, $id: ID!) { erase(kind: $kind, id: $id, reason: \"Private.\") }"
+ERASE = 'mutation($kind: NodeKind!, $id: ID!) { erase(kind: $kind, id: $id, reason: "Private.") }'
 LOGO = b"\x89PNG\0\xff"
 
 
@@ -165,7 +165,9 @@ def draft_in(ws, **more):
     failing = {"result": "FAILED", "steps": [{"tool": "probe", "error": "the zebulon gateway is down"}]}
     passing = {"result": "SUCCEEDED", "steps": [{"tool": "probe"}]}
     inputs = [{"skillId": "deploy", **run, **more} for run in [failing, passing] * 20]
-    ws.agent("mutation($all: [RecordExecutionInput!]!) { recordExecutions(inputs: $all) { error { code } } }", all=inputs)
+    ws.agent(
+        "mutation($all: [RecordExecutionInput!]!) { recordExecutions(inputs: $all) { error { code } } }", all=inputs
+    )
     return eventually(lambda: ws.admin("{ proposals(state: DRAFT) { nodes { id } } }")["nodes"])[0]["id"]
 
 
@@ -178,7 +180,7 @@ def test_a_draft_gets_its_change_once_and_its_runs_count_as_evidence(team):
     with refused("NOT_FOUND"):
         change(outsider, draftId=draft)
 
-    supplied = change(team.agent, draftId=draft)
+    supplied = change(team.agent, draftId=draft, executionIds=[outsider.record()])
 
     assert (supplied["id"], supplied["state"]) == (draft, "OPEN")
     assert change(team.agent, draftId=draft) == supplied
@@ -188,6 +190,7 @@ def test_a_draft_gets_its_change_once_and_its_runs_count_as_evidence(team):
         "createdBy": {"name": "system"},
         "proposedBy": {"name": "agent"},
     }
+    assert draft not in str(outsider.events(fields="data cause"))
     decide(team.operator, "apply", draft)
     assert (current(outsider)["version"], current(outsider)["proposal"]) == ("1.1.0", None)
 
