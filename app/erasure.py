@@ -12,12 +12,10 @@ from app.redaction import Statement
 from app.requests import Request
 from app.store.overlay import Overlay
 from app.store.writer import Decision
-from app.timeline.provenance import links_to
 from projections.events import Role
 from projections.executions import Execution, ExecutionErased, ExecutionResult
-from projections.graph import Relation
 from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
-from projections.nodes import NodeKind, split_key
+from projections.nodes import NodeKind
 from projections.proposals import Proposal, ProposalErased, about
 
 
@@ -57,18 +55,3 @@ async def erase(caller: Caller, request: Erase) -> None:
     if request.kind not in ways:
         raise InvalidInput("Only a run, an item of knowledge or a proposal can be erased.")
     await caller.commit(request, ways[request.kind])
-    if request.kind is NodeKind.EXECUTION:
-        await _erase_drafted_from(caller, request)
-
-
-async def _erase_drafted_from(caller: Caller, request: Erase) -> None:
-    """A draft's text is made from its runs' errors. Looked for after the run's erasure, so that none is missed."""
-    edges = await caller.view.find(links_to(NodeKind.EXECUTION.key(request.id), Relation.CITES))
-    ids = [id for kind, id in (split_key(edge.source) for edge in edges) if kind is NodeKind.PROPOSAL]
-
-    async def decide(state: Overlay) -> Decision:
-        drafted = (one for one in (await state.get_many(Proposal, ids)).values() if one.pattern_ids and not one.erased)
-        return Decision([ProposalErased(**about(proposal), reason=request.reason) for proposal in drafted])
-
-    if ids:
-        await caller.commit(Request(), decide)

@@ -8,7 +8,6 @@ from app.requests import derived_id
 from app.secrets import redact
 from app.store.overlay import Overlay
 from projections.events import Fact
-from projections.executions import Execution
 from projections.nodes import NodeKind
 from projections.proposals import Argument, Proposal, ProposalDrafted, ProposalKind, ProposalQueue, queue_id
 
@@ -32,7 +31,7 @@ async def open_draft(
     There are none if these patterns have had their draft on this version, if a waiting proposal is about one of
     them, or if as many drafts wait as the policy allows.
 
-    Everyone who sees `project` sees `problem`. Erasing a cited run erases it, so it may quote those runs only.
+    Everyone who sees `project` sees `problem`. Erasing a run does not reach it, so it must quote no run.
     """
     id, kind = draft_id(skill, base_version, pattern_ids, project), ProposalKind.SKILL_CHANGE
     queue = await state.get(ProposalQueue, queue_id(kind, skill, project)) or ProposalQueue(id="")
@@ -40,9 +39,6 @@ async def open_draft(
         return []
     waiting = await state.get_many(Proposal, [*queue.draft_ids, *queue.open_ids])
     if any(set(pattern_ids) & set(other.pattern_ids) for other in waiting.values()):
-        return []
-    # A run may have been erased since `problem` was written.
-    if any(run.erased for run in (await state.get_many(Execution, runs)).values()):
         return []
     drafted = ProposalDrafted(
         proposal=id,
