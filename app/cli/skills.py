@@ -30,6 +30,9 @@ _INSPECT = """query($id: ID!, $at: DateTime) { skill(id: $id, asOf: $at) {
   undeclaredTools(first: 10) { name executionCount }
   uncoveredOperations(first: 3) { name executionCount }
   draftProposals: proposals(first: 5, state: DRAFT) { totalCount nodes { id problem } }
+  evaluations(first: 1) { totalCount nodes { id state summary startedAt } }
+  caseCandidates(first: 0, state: PENDING) { totalCount }
+  applied: proposals(first: 1, state: APPLIED) { nodes { id measuredEffect { comparison { summary } } } }
   executions(first: 5) { nodes { id version result startedAt task } }
   knowledge(first: 0) { totalCount }
   confirmedKnowledge: knowledge(first: 0, state: CONFIRMED) { totalCount }
@@ -76,13 +79,13 @@ def inspect(
     instructions: Annotated[bool, typer.Option("--instructions", help="Print its instructions too.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a skill's version, contract, runs, knowledge and proposals."""
+    """Show a skill's version, contract, runs, knowledge, evaluations, proposals and health."""
     skill = found(connect().send(_INSPECT, id=id, at=zoned(at))["skill"], "skill", id)
     if as_json:
         print_json({**skill, "version": skill["current"]["version"]})
         return
     say(f"{skill['id']} {skill['current']['version']}" + (" (archived)" if skill["archived"] else ""), "bold")
-    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill), **_signals(skill)})
+    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill), **_evolution(skill), **_signals(skill)})
     if instructions:
         say("\n" + skill["current"]["instructions"].strip())
 
@@ -193,6 +196,18 @@ def _activity(skill: Data) -> Data:
     }
 
 
+def _evolution(skill: Data) -> Data:
+    evaluations = (f"{e['id']}  {local_time(e['startedAt'])}  {e['summary']}" for e in skill["evaluations"]["nodes"])
+    applied = (p for p in skill["applied"]["nodes"] if p["measuredEffect"])
+    candidates = skill["caseCandidates"]["totalCount"]
+    return {
+        "Drafts": "\n".join(f"{p['id']}  {excerpt(p['problem'])}" for p in skill["draftProposals"]["nodes"]),
+        "Last change": "".join(f"{p['id']}  {p['measuredEffect']['comparison']['summary']}" for p in applied),
+        "Last evaluation": "".join(evaluations) or "none",
+        "Proposed cases": f"{candidates:,} waiting" if candidates else None,
+    }
+
+
 def _signals(skill: Data) -> Data:
     def gaps(key: str) -> Iterator[str]:
         return (f"{gap['name']} ({counted(gap['executionCount'], 'run')})" for gap in skill[key])
@@ -207,7 +222,6 @@ def _signals(skill: Data) -> Data:
         if p["association"] != "NONE"
     )
     return {
-        "Drafts": "\n".join(f"{p['id']}  {excerpt(p['problem'])}" for p in skill["draftProposals"]["nodes"]),
         "Health": health,
         "Patterns": "\n".join(patterns),
         "Undeclared tools": ", ".join(gaps("undeclaredTools")),

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from semver import Version
+
 from app.signals.statistics import log_likelihood_ratio
 from projections.metrics import RECENT, Quantity, Sums, Tally
 from projections.signals import Degradation, Share
@@ -63,9 +65,10 @@ class Fall:
     earlier_version: str | None = None
 
 
-def predecessor(tallies: Sequence[Tally], earlier_versions: Sequence[str]) -> History | None:
-    """The nearest of these, newest first, that has enough verdicts."""
-    histories = (History.of(tallies, version) for version in earlier_versions)
+def predecessor(tallies: Sequence[Tally], version: str) -> History | None:
+    """The nearest earlier version that has enough verdicts."""
+    earlier = [one for one in {tally.version for tally in tallies} if Version.parse(one) < Version.parse(version)]
+    histories = (History.of(tallies, one) for one in sorted(earlier, key=Version.parse, reverse=True))
     return next((history for history in histories if history.total.judged >= _FEWEST_BEFORE), None)
 
 

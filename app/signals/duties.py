@@ -11,8 +11,7 @@ _MEASURED = [name for name, kind in FACTS.items() if issubclass(kind, MeasuredFa
 
 
 async def _watch(caller: Caller, events: list[Event]) -> None:
-    for skill_id in dict.fromkeys(event.fact.skill for event in events):
-        await watch(caller, skill_id or "")
+    await watch(caller, [event.fact.skill for event in events if event.fact.skill])
 
 
 DUTIES: tuple[Duty, ...] = (following("signals", _MEASURED, _watch, settle_seconds=1),)

@@ -11,11 +11,12 @@ from app.signals.statistics import Estimate
 from projections.executions import Shape, Trait
 from projections.signals import Outcomes, TraitTable
 
-# For a strong pattern. The chance is shared among all traits that could have been one, and is small because the
-# question is asked again after every run.
+# For a strong pattern. The chance is shared among all traits that could have been one. The question is asked again
+# after every run, so the chance is small, and shrinks once a version is no longer young.
 _FEWEST_FAILURES = 5
 _LEAST_EXCESS = 0.2
 _CHANCE = 0.005
+_YOUNG = 100
 # An error that nearly every run has leaves nothing to compare with. It is strong if they nearly all fail.
 _PERVASIVE_FAILURES, _PERVASIVE_RATE = 10, 0.9
 _LIKELY = math.log(0.05)
@@ -148,7 +149,8 @@ class Pattern:
         if excess <= 0:
             return Association.NONE
         chance = statistics.log_p(*self._table)
-        if failed >= _FEWEST_FAILURES and excess >= _LEAST_EXCESS and chance <= math.log(_CHANCE / self.candidates):
+        tries = self.candidates * max(1, (judged + other_judged) / _YOUNG) ** 2
+        if failed >= _FEWEST_FAILURES and excess >= _LEAST_EXCESS and chance <= math.log(_CHANCE / tries):
             return Association.STRONG
         return Association.LIKELY if chance <= _LIKELY else Association.UNCLEAR
 

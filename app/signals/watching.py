@@ -4,6 +4,7 @@ Each finding is made from all projects' runs together, so that many projects are
 is then placed in the narrowest audience whose own runs show it, with that audience's numbers.
 """
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -43,24 +44,29 @@ from projections.skills import Skill, SkillVersion
 _ANNOUNCED = 10
 _CITED_RUNS = 20
 _SUSPECTS, _COMPANIONS = 20, 4
-_VERSIONS_BACK = 5
 _UNDECIDED = [ProposalState.DRAFT, ProposalState.OPEN, ProposalState.APPROVED]
 
 
-async def watch(caller: Caller, skill_id: str) -> None:
-    """Only the current version is watched. Looking again at the same runs adds nothing."""
-    skill = await caller.view.get(Skill, skill_id)
-    if skill and not skill.archived:
-        await _watch_success(caller, skill)
-        await _watch_patterns(caller, skill)
+async def watch(caller: Caller, skill_ids: Sequence[str]) -> None:
+    """Only current versions are watched. Looking again at the same runs adds nothing."""
+    view = caller.view
+    skills = [skill for skill in (await view.get_many(Skill, skill_ids)).values() if not skill.archived]
+    currents = [(skill.id, skill.current_version) for skill in skills]
+    for skill, tallies, tables, latest in zip(
+        skills,
+        await tallies_of(view, [skill.id for skill in skills]),
+        await tables_of(view, currents),
+        await view.pages([PageRequest(degradations(*current), 1) for current in currents]),
+        strict=True,
+    ):
+        await _watch_success(caller, skill, tallies, next(iter(latest.items), None))
+        await _watch_patterns(caller, skill, tables)
+        # A quiet skill awaits nothing, and many in a row would keep requests waiting.
+        await asyncio.sleep(0)
 
 
-async def _watch_success(caller: Caller, skill: Skill) -> None:
-    view, version = caller.view, skill.current_version
-    (tallies,) = await tallies_of(view, [skill.id])
-    if not History.of(tallies, version).recent:
-        return
-    last = next(iter((await view.page(degradations(skill.id, version), 1)).items), None)
+async def _watch_success(caller: Caller, skill: Skill, tallies: Sequence[Tally], last: Degradation | None) -> None:
+    version = skill.current_version
     about: dict[str, Any] = {"skill": skill.id, "version": version}
     fact: DegradationDetected | DegradationEnded
     if last and last.ended_at is None:
@@ -71,10 +77,9 @@ async def _watch_success(caller: Caller, skill: Skill) -> None:
             **about, project=last.project, degradation=last.id, after=back.shown(), mark=history.recent[-1]
         )
     else:
-        earlier = await _earlier_versions(view, skill, tallies)
 
         def fall_in(seen: Sequence[Tally]) -> Fall | None:
-            return find_fall(History.of(seen, version), predecessor(seen, earlier), last.mark if last else None)
+            return find_fall(History.of(seen, version), predecessor(seen, version), last.mark if last else None)
 
         if not fall_in(tallies):
             return
@@ -97,22 +102,8 @@ async def _watch_success(caller: Caller, skill: Skill) -> None:
     await caller.commit(Request(), decide)
 
 
-async def _earlier_versions(view: View, skill: Skill, tallies: Sequence[Tally]) -> list[str]:
-    """The versions that the current one followed, nearest first."""
-    if all(tally.version == skill.current_version for tally in tallies):
-        return []
-    chain = [skill.current_version]
-    while len(chain) <= _VERSIONS_BACK:
-        version = await view.get(SkillVersion, version_id(skill.id, chain[-1]))
-        if version is None or version.previous_version is None:
-            break
-        chain.append(version.previous_version)
-    return chain[1:]
-
-
-async def _watch_patterns(caller: Caller, skill: Skill) -> None:
+async def _watch_patterns(caller: Caller, skill: Skill, tables: Sequence[TraitTable]) -> None:
     view, version = caller.view, skill.current_version
-    (tables,) = await tables_of(view, [(skill.id, version)])
     strong = [one for one in patterns_in(tables) if one.association is Association.STRONG][:_ANNOUNCED]
     if not strong:
         return
