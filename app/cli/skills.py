@@ -85,7 +85,9 @@ def inspect(
         print_json({**skill, "version": skill["current"]["version"]})
         return
     say(f"{skill['id']} {skill['current']['version']}" + (" (archived)" if skill["archived"] else ""), "bold")
-    print_fields({**_identity(skill), **_contract(skill["current"]), **_activity(skill), **_evolution(skill), **_signals(skill)})
+    print_fields(
+        {**_identity(skill), **_contract(skill["current"]), **_activity(skill), **_evolution(skill), **_signals(skill)}
+    )
     if instructions:
         say("\n" + skill["current"]["instructions"].strip())
 

@@ -39,7 +39,7 @@ from projections.signals import (
     Share,
     TraitTable,
 )
-from projections.skills import Skill, SkillVersion
+from projections.skills import Skill
 
 _ANNOUNCED = 10
 _CITED_RUNS = 20

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.evaluations.support import body, evaluate, propose, publish, says
 from tests.harness import refused
 from tests.signals.support import assess, ended, now, patterns, record, run, skill
 
@@ -132,3 +133,14 @@ def test_the_command_line_shows_signals(ws):
     assert "Success rose" in ws.cli("skill", "compare", "deploy").stdout
     assert "50%" in ws.cli("skill", "metrics", "deploy", "--by", "day").stdout
     assert "curl" in ws.cli("skill", "inspect", "deploy").stdout
+
+
+def test_evaluations_count_for_published_versions_and_are_no_runs(ws):
+    publish(ws, {"evals/basic/one.yaml": says("Deploy"), "evals/basic/two.yaml": says("with care")})
+    evaluate(ws.operator, skillId="deploy")
+    fields = "metrics { executions estimate(metric: EVALUATION_PASS_RATE) { value low sampleSize } }"
+    once = skill(ws.reader, fields)["metrics"]
+    assert (once["executions"], once["estimate"]["value"], once["estimate"]["sampleSize"]) == (0, 0.5, 2)
+    # The candidate passes both. Only its base is counted, and the same cases again narrow nothing.
+    evaluate(ws.operator, proposalId=propose(ws, body("Deploy it with care.")))
+    assert skill(ws.reader, fields)["metrics"]["estimate"] == once["estimate"] | {"sampleSize": 4}

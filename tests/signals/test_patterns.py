@@ -1,5 +1,6 @@
 import json
 
+from tests.mcp.support import over_http
 from tests.signals.support import assess, now, patterns, record, run, skill, watched
 
 DRAFTS = """proposals(first: 5) { nodes { id state problem patterns { summary }
@@ -95,6 +96,16 @@ def test_overlapping_patterns_open_one_draft_and_a_rejection_holds(ws, database)
     record(ws.agent, [*refusals(8), *successes(12)])
     watched(ws, database)
     assert [one["state"] for one in drafts(ws.reader)] == ["DRAFT", "REJECTED"]
+
+
+async def test_an_agent_sees_the_patterns_and_the_draft(ws, database):
+    failed = record(ws.agent, [*refusals(8), *successes(12)])[:8]
+    watched(ws, database)
+    async with over_http(ws.agent) as agent:
+        seen = await agent.skill_inspect(skillId="deploy")
+    assert "quota of" in seen["failurePatterns"][0]["summary"]
+    assert set(seen["failurePatterns"][0]["executionIds"]) < set(failed)
+    assert (seen["health"], seen["draftProposals"][0]["proposalId"]) == ("mixed", drafts(ws.reader)[0]["id"])
 
 
 def test_the_effect_of_a_proposal_is_measured(ws):
