@@ -13,6 +13,8 @@ from app.evolution import duties as evolution
 from app.executions.abandonment import abandonment
 from app.jobs import Scheduler
 from app.knowledge.indexing import KNOWLEDGE
+from app.learning import duties as learning
+from app.library import duties as library
 from app.search.indexes import Indexes
 from app.settings import Settings
 from app.signals import duties as signals
@@ -81,5 +83,12 @@ class Service:
 
     async def work_in_background(self) -> None:
         """Runs for as long as the server does."""
-        duties = [abandonment(self.settings), *signals.DUTIES, *evaluations.DUTIES, *evolution.DUTIES]
+        duties = [
+            abandonment(self.settings),
+            *signals.DUTIES,
+            *evaluations.DUTIES,
+            *evolution.DUTIES,
+            *library.DUTIES,
+            *learning.DUTIES,
+        ]
         await Scheduler(self.store, self.system, duties, self.settings.lease_seconds).run()

@@ -5,11 +5,15 @@ from typing import Any, TypeVar
 
 from projections import (
     access,
+    agent_files,
     evaluations,
     executions,
     graph,
+    journals,
     knowledge,
+    library,
     metrics,
+    passes,
     policy,
     proposals,
     receipts,
@@ -33,6 +37,10 @@ _MODULES = (
     metrics,
     signals,
     spending,
+    library,
+    passes,
+    journals,
+    agent_files,
     graph,
     receipts,
 )

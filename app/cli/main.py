@@ -14,12 +14,15 @@ from app.cli import (
     connecting,
     delivery,
     diffing,
+    drafting,
     evaluations,
     executions,
     importing,
     ingest,
     joining,
     knowledge,
+    learning,
+    library,
     lifecycle,
     mcp,
     merging,
@@ -31,6 +34,7 @@ from app.cli import (
     skills,
     timeline,
     tokens,
+    watching,
 )
 from app.cli.options import group
 from app.cli.output import note, print_json
@@ -72,8 +76,13 @@ for module in (
     lifecycle,
 ):
     skill.add_typer(module.commands)
+skill.add_typer(drafting.commands)
 skill.add_typer(executions.skill_commands)
 skill.add_typer(policy.skill_commands)
+
+learn = group("Let agents learn from their own work, and review what they learned.")
+for module in (learning, watching, library):
+    learn.add_typer(module.commands)
 
 cli.add_typer(serve.commands)
 cli.add_typer(joining.commands)
@@ -85,6 +94,7 @@ cli.add_typer(skill, name="skill")
 cli.add_typer(executions.commands, name="execution")
 cli.add_typer(knowledge.commands, name="knowledge")
 cli.add_typer(proposals.proposal_commands, name="proposal")
+cli.add_typer(learn, name="learn")
 cli.add_typer(policy.commands, name="policy")
 cli.add_typer(tokens.commands, name="token")
 cli.add_typer(admin.commands, name="admin")

@@ -10,11 +10,15 @@ from app.api.graphql.errors import add_code
 from app.api.graphql.gate import Gate
 from app.api.graphql.roots import (
     administration,
+    agent_files,
     discovery,
     evaluations,
     executions,
     inspection,
+    journals,
     knowledge,
+    library,
+    passes,
     policy,
     proposals,
     recall,
@@ -35,6 +39,10 @@ class Schema(strawberry.Schema):
 _QUERIES = (
     administration.AdministrationQueries,
     policy.PolicyQueries,
+    agent_files.AgentFilesQueries,
+    journals.JournalsQueries,
+    passes.PassesQueries,
+    library.LibraryQueries,
     timeline.TimelineQueries,
     spending.SpendingQueries,
     signals.SignalQueries,
@@ -50,6 +58,10 @@ _QUERIES = (
 _MUTATIONS = (
     administration.AdministrationMutations,
     policy.PolicyMutations,
+    agent_files.AgentFilesMutations,
+    journals.JournalsMutations,
+    passes.PassesMutations,
+    library.LibraryMutations,
     evaluations.EvaluationMutations,
     proposals.ProposalMutations,
     knowledge.KnowledgeMutations,

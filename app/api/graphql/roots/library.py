@@ -1,0 +1,13 @@
+"""library."""
+
+import strawberry
+
+
+@strawberry.type
+class LibraryQueries:
+    pass
+
+
+@strawberry.type
+class LibraryMutations:
+    pass

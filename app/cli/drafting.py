@@ -1,0 +1,5 @@
+"""drafting"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""learning"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""library"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""watching"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Background work."""
+
+from app.jobs import Duty
+
+DUTIES: tuple[Duty, ...] = ()

@@ -1,0 +1,7 @@
+"""Distillation."""
+
+from app.learning.plan import Plan, Work
+
+
+async def run(work: Work) -> Plan:
+    return Plan()

@@ -1,0 +1,7 @@
+"""Workspace consolidation."""
+
+from app.learning.plan import Plan, Work
+
+
+async def run(work: Work) -> Plan:
+    return Plan()
