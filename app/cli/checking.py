@@ -59,7 +59,7 @@ def _reports(target: str, limits: Limits, strict: bool) -> Iterator[Data]:
         yield _published_report(target, published[1], published[2], strict)
         return
     for found in scan(_location(target), limits):
-        yield _report(found, found.package, limits, strict)
+        yield validation_report(found, found.package, limits, strict)
 
 
 def _location(target: str) -> str:
@@ -78,7 +78,7 @@ def _published_report(target: str, id: str, version: str | None, strict: bool) -
     return {"path": target, **answer, "findings": findings}
 
 
-def _report(found: Found, package: Package | None, limits: Limits, strict: bool = False) -> Data:
+def validation_report(found: Found, package: Package | None, limits: Limits, strict: bool = False) -> Data:
     from app.packages import validation
 
     if package:
@@ -155,7 +155,7 @@ def _migrate(found: Found, asked: str, limits: Limits, dry_run: bool) -> Data:
     except Refusal as refusal:
         return result | {"status": "failed", "reason": refusal.message}
     content = package.files[CONTRACT_FILE].content
-    report = _report(found, package, limits)
+    report = validation_report(found, package, limits)
     result |= {"id": report["id"], "contract": content.decode(), "findings": report["findings"]}
     if not report["valid"]:
         return result | {"status": "failed", "reason": "The inferred contract would not be valid."}

@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from app.cli.checking import _report as validation_report
+from app.cli.checking import validation_report
 from app.cli.client import Client, Data
 from app.cli.evaluating import run_evaluation
 from app.cli.evaluation_report import escaped, markdown
-from app.cli.importing import _package_input as package_input
-from app.cli.importing import _size as package_size
+from app.cli.importing import package_input, package_size
 from app.cli.options import AsJson, batches
 from app.cli.output import counted, print_json
 from app.errors import InvalidInput, LimitExceeded

@@ -82,10 +82,10 @@ def _source_token(locations: list[str]) -> dict[str, str]:
 
 
 def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> Iterator[Data]:
-    for batch in batches(skills, _size, batch_size):
+    for batch in batches(skills, package_size, batch_size):
         readable = [found for found in batch if found.package]
         try:
-            answers = client.send(_IMPORT, packages=list(map(_package_input, readable)))["importSkills"]
+            answers = client.send(_IMPORT, packages=list(map(package_input, readable)))["importSkills"]
         except LimitExceeded as refusal:
             answers = [_failed(refusal)] * len(readable)
         remaining = iter(answers)
@@ -111,11 +111,11 @@ def _failed(refusal: Refusal) -> Data:
     }
 
 
-def _size(found: Found) -> int:
+def package_size(found: Found) -> int:
     return sum(len(file.content) for file in found.package.files.values()) if found.package else 0
 
 
-def _package_input(found: Found) -> Data:
+def package_input(found: Found) -> Data:
     files = found.package.files.values() if found.package else ()
     return {
         "source": found.source,

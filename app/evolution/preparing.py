@@ -11,9 +11,7 @@ from app.packages.description import Description, describe
 from app.packages.editing import unversioned_digest, with_version
 from app.packages.findings import InvalidFile, quoted
 from app.packages.package import Package
-from app.packages.text import text_or_none
 from app.packages.validation import validate
-from app.secrets import find_secrets
 from app.skills.versions import FIRST_VERSION, bumped
 from projections.proposals import Bump, KeptFinding
 
@@ -94,22 +92,6 @@ def affected_capabilities(candidate: Candidate, named: Sequence[str]) -> tuple[s
             known = ", ".join(candidate.capabilities[:20]) or "none"
             raise InvalidInput(f"The skill has no capability {quoted(id)}. It has: {known}.")
     return tuple(dict.fromkeys([*named, *candidate.changed_capabilities]))
-
-
-def refuse_new_secrets(candidate: Candidate) -> None:
-    """A package is kept byte for byte and for good, so it can be neither redacted nor erased."""
-    before = candidate.base.package.files if candidate.base else {}
-    for path, file in candidate.package.files.items():
-        if file == before.get(path) or not (text := text_or_none(file.content)):
-            continue
-        known = (text_or_none(before[path].content) if path in before else None) or ""
-        for secret in find_secrets(text):
-            if text[secret.start : secret.end] not in known:
-                line = text.count("\n", 0, secret.start) + 1
-                raise InvalidInput(
-                    f"Line {line} of {quoted(path)} would add what looks like a secret ({secret.kind}). "
-                    "Name an environment variable in its place."
-                )
 
 
 def _capabilities(description: Description | None) -> dict[str, object]:

@@ -12,9 +12,10 @@ from app.errors import Conflict, InvalidInput
 from app.evolution import rules
 from app.evolution.citations import Citation, citing
 from app.evolution.edits import Edit, file_edits
-from app.evolution.preparing import Base, Candidate, affected_capabilities, prepare, refuse_new_secrets
+from app.evolution.preparing import Base, Candidate, affected_capabilities, prepare
 from app.jsonvalues import check_value
 from app.packages.editing import edited
+from app.packages.new_secrets import refuse_new_secrets
 from app.packages.package import Package
 from app.redaction import Statement
 from app.requests import Name, Request, new_id
@@ -160,7 +161,7 @@ def _candidate(caller: Caller, request: Propose, base: Base | None) -> Candidate
     after = edited(before, file_edits(before, request.edits), caller.limits)
     candidate = prepare(request.skill_id, base, after, request.bump, caller.limits)
     if not caller.is_person:
-        refuse_new_secrets(candidate)
+        refuse_new_secrets(base.package if base else None, candidate.package)
     return candidate
 
 

@@ -78,7 +78,7 @@ class PathSet:
                 break
 
     def _known(self, path: str) -> bool:
-        key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
+        key = folded(path)
         earlier = self._spellings.get(key)
         if earlier is None:
             self._spellings[key] = path
@@ -88,6 +88,11 @@ class PathSet:
                 "normalisation, so macOS and Windows take them for one. Rename one of them."
             )
         return earlier is not None
+
+
+def folded(path: str) -> str:
+    """Equal for paths that macOS or Windows take for one."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
 
 
 def _file_and_folder(path: str) -> InvalidInput:

@@ -1,6 +1,7 @@
 """Everything that can be said about a package from its files alone.
 
-An error is what import would refuse and, in strict mode, a breach of the Agent Skills specification.
+An error is what import would refuse, an eval case that cannot run and, in strict mode, a breach of the
+Agent Skills specification.
 """
 
 from collections import Counter

@@ -18,13 +18,14 @@ ROLES = ["reader", "agent", "operator", "admin"]
 LEAST_ROLE = {
     "reader": """status viewer skill skills execution executions knowledge proposal proposals provenance events timeline
         policy preflight searchSkills validateSkill validatePackage contractSchema skillDiff proposalDiff
-        compareExecutions knowledgeItems knowledgeFacets knowledgeLinks staleKnowledge recall searchKnowledge""",
+        compareExecutions knowledgeItems knowledgeFacets knowledgeLinks staleKnowledge recall searchKnowledge
+        evaluation evaluations caseCandidate caseCandidates previewPackages evaluationProgress""",
     "agent": """startExecution recordSteps finishExecution recordExecution recordExecutions assessExecution lookUp
-        remember rememberMany propose""",
+        remember rememberMany propose rebaseProposal evaluate cancelEvaluation proposeCase""",
     "operator": """importSkills rollbackSkill archiveSkill restoreSkill approvePermissions withdrawApproval
         confirmKnowledge invalidateKnowledge applyProposal rejectProposal deriveToken challengeKnowledge
         disproveKnowledge deprecateKnowledge correctKnowledge supersedeKnowledge promoteKnowledge judgeKnowledge
-        dismissKnowledgeLink""",
+        dismissKnowledgeLink previewApply approveProposal acceptCase dismissCase spending""",
     "admin": """tokens verify createToken revokeToken createWorkspace rebuild setPolicy erase invitations
         createInvitation revokeInvitation""",
 }

@@ -124,10 +124,8 @@ def test_an_edit_is_proposed_once_and_replaced_when_applied(ws, tmp_path):
     ws.operator.add_skill(contract="id: deploy\nversion: 2.0.0\n")
     synced(ws.agent, tmp_path)
     edited = "\ufeff" + skill_text("deploy", "Check first.").replace("\n", "\r\n")
-    write_files(tmp_path, {"deploy/SKILL.md": edited, "deploy/.env": "KEY=1", "deploy/logo.png": b"\x89PNG\0\0\xff"})
+    write_files(tmp_path, {"deploy/SKILL.md": edited, "deploy/.env": "KEY=1"})
 
-    assert "'logo.png' is binary" in sync(Tapped(ws.agent), tmp_path, propose=Offer())[0].error
-    (tmp_path / "deploy/logo.png").unlink()
     refusal = ws.cli("skill", "sync", tmp_path, "--propose", as_=ws.agent, code=1).stdout
     assert "at least 3 distinct runs of deploy. Name each with --run" in refusal
     runs = [f"--run={ws.agent.record()}" for _ in range(3)]

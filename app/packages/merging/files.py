@@ -1,6 +1,5 @@
 """Merges two descendants of one package, file by file."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from app.packages.merging.matching import Budget
 from app.packages.merging.results import Cause, Clash, FileConflict, FileOutcome, Merge, Outcome
 from app.packages.merging.texts import merge_contents
 from app.packages.package import Package, PackageFile
+from app.packages.paths import folded
 from app.packages.text import text_or_none, with_unix_newlines
 
 _STEPS_PER_FILE = 4_000_000
@@ -39,7 +39,8 @@ def merge_packages(
 
     Raises LimitExceeded if the merged package is past the limits. It can take seconds, so keep it off the event loop.
     """
-    packages = Three(base, fork, upstream).map(lambda side: {_folded(path): file for path, file in side.files.items()})
+    # By folded path, so that a change of case is a rename.
+    packages = Three(base, fork, upstream).map(lambda side: {folded(path): file for path, file in side.files.items()})
     results = []
     steps = _STEPS_PER_PACKAGE
     for key in sorted({key for package in packages for key in package}):
@@ -105,12 +106,12 @@ def _without_path_clashes(results: list[_Result]) -> Iterator[_Result]:
     for result in results:
         if result.file:
             for name in _with_folders(result.path):
-                uses[_folded(name)].add((name, name == result.path))
+                uses[folded(name)].add((name, name == result.path))
     for result in results:
         fork = result.sides.fork
         if result.file and not (fork and fork.path == result.path):
             for name in _with_folders(result.path):
-                if rivals := uses[_folded(name)] - {(name, name == result.path)}:
+                if rivals := uses[folded(name)] - {(name, name == result.path)}:
                     rival, is_file = min(rivals)
                     kind = "file" if is_file else "folder"
                     message = f"Upstream's {quoted(name)} cannot stand beside the fork's {kind} {quoted(rival)}."
@@ -123,11 +124,6 @@ def _with_folders(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
-
-
-def _folded(path: str) -> str:
-    """Paths that macOS or Windows take for one are one file, so a change of case is a rename."""
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
 
 
 def _text(file: PackageFile | None) -> str | None:

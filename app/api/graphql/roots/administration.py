@@ -199,7 +199,7 @@ class AdministrationMutations:
     async def rebuild(self, info: Info) -> AuditReport:
         return info.context.reader.shown(await info.context.service.audit(info.context.caller, repair=True))
 
-    @described("Destroys the content of one run or one item of knowledge, for good. The erasure itself is logged.")
+    @described("Destroys the content of one run, item of knowledge or proposal, for good. The erasure is logged.")
     async def erase(
         self, info: Info, kind: NodeKind, id: strawberry.ID, reason: str, idempotency_key: str | None = None
     ) -> bool:

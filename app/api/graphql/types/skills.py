@@ -74,6 +74,7 @@ class SkillVersion(Shown[stored.SkillVersion], VersionBlame, VersionEvaluations)
     warnings: list[str]
     origin: Origin | None
     restores: str | None = about("For a rollback, the version whose content this is.")
+    vetting: stored.Vetting = about("How it passed the evaluation gate.")
     published_at: datetime
     published_by: Actor
 
