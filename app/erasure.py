@@ -14,6 +14,7 @@ from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections.events import Role
 from projections.executions import Execution, ExecutionErased, ExecutionResult
+from projections.journals import Journal, JournalErased
 from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
 from projections.nodes import NodeKind
 from projections.proposals import Proposal, ProposalErased, about
@@ -21,6 +22,11 @@ from projections.proposals import Proposal, ProposalErased, about
 
 class Erase(Request):
     kind: NodeKind
+    id: str
+    reason: Statement
+
+
+class EraseJournal(Request):
     id: str
     reason: Statement
 
@@ -55,3 +61,22 @@ async def erase(caller: Caller, request: Erase) -> None:
     if request.kind not in ways:
         raise InvalidInput("Only a run, an item of knowledge or a proposal can be erased.")
     await caller.commit(request, ways[request.kind])
+
+
+async def erase_journal(caller: Caller, request: EraseJournal) -> None:
+    """The ids of its turns stay, so that shipping them again brings nothing back."""
+    caller.require(Role.ADMIN, "erase content")
+    check_value(request.reason, "`reason`", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        journal = await caller.need(state, Journal, request.id)
+        erased = JournalErased(
+            journal=journal.id,
+            owner=journal.agent,
+            project=journal.project,
+            unread_turns=journal.unread_turns,
+            reason=request.reason,
+        )
+        return Decision([] if journal.erased else [erased], journal.id)
+
+    await caller.commit(request, decide)

@@ -18,6 +18,7 @@ class Limits(BaseSettings):
     max_transcript_line_bytes: PositiveInt = 32 * MIB
     max_execution_steps: PositiveInt = 50_000
     max_knowledge_bytes: PositiveInt = 16 * KIB
+    max_journal_turn_bytes: PositiveInt = 64 * KIB
     max_value_bytes: PositiveInt = 1 * MIB
     max_nesting: PositiveInt = 64
     # Room for the largest package in Base64.

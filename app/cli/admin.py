@@ -44,14 +44,21 @@ def create_workspace(name: str, as_json: AsJson = False) -> None:
 
 @commands.command()
 def erase(
-    id: Annotated[str, typer.Argument(help="A run (run_…), an item of knowledge (mem_…) or a proposal (prop_…).")],
+    id: Annotated[
+        str, typer.Argument(help="A run (run_…), knowledge (mem_…), a proposal (prop_…) or a journal (jnl_…).")
+    ],
     reason: Annotated[str, typer.Option(help="Why. It stays in the log, so do not repeat the secret.")],
     as_json: AsJson = False,
 ) -> None:
-    """Destroy the content of a run, an item or a proposal, for good. Its counts stay, and the erasure is logged."""
+    """Destroy the content of a run, an item, a proposal or a journal, for good. The erasure is logged."""
     query = "mutation($kind: NodeKind!, $id: ID!, $reason: String!) { erase(kind: $kind, id: $id, reason: $reason) }"
     kind = {"run": "EXECUTION", "prop": "PROPOSAL"}.get(id.partition("_")[0], "KNOWLEDGE")
-    connect().send(query, kind=kind, id=id, reason=reason)
+    if id.startswith("jnl_"):
+        connect().send(
+            "mutation($id: ID!, $reason: String!) { eraseJournal(id: $id, reason: $reason) }", id=id, reason=reason
+        )
+    else:
+        connect().send(query, kind=kind, id=id, reason=reason)
     if as_json:
         print_json({"erased": id})
     else:
