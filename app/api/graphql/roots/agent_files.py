@@ -1,13 +1,61 @@
-"""agent_files."""
+"""An agent's own identity, instruction and memory files."""
+
+from datetime import datetime
 
 import strawberry
+
+from app.api.graphql.context import Info, parsed
+from app.api.graphql.paging import Connection, page_of
+from app.api.graphql.reading import Shown
+from app.api.graphql.types.common import about, described, idempotency_key, optional
+from app.learning import files
+from projections import agent_files as stored
+
+
+@strawberry.type(description="One of an agent's own files. Only that agent, operators and admins see it.")
+class AgentFile(Shown[stored.AgentFile]):
+    path: str
+    digest: str | None = about("Of `text` in UTF-8. Null if the file is gone.")
+    digest_on_disk: str | None = about("What the agent last shipped. While it differs, a result has yet to arrive.")
+    updated_at: datetime
+
+    @described("With its secrets redacted. Null if the file is gone.")
+    async def text(self) -> str | None:
+        digest = self.value.digest
+        return (await self.reader.view.blobs.get(digest)).decode() if digest else None
+
+
+@strawberry.input
+class ShippedFileInput:
+    path: str = about("Such as AGENTS.md, MEMORY.md or memory/2026-01-31.md.")
+    text: str | None = optional("Null says that the file is gone. Secrets are redacted before it is stored.")
+    replaces: str | None = optional("The file's `digest` as you last read it. If it has moved, nothing is stored.")
+
+
+@strawberry.input
+class ShipAgentFilesInput:
+    files: list[ShippedFileInput]
+    idempotency_key: str | None = idempotency_key()
 
 
 @strawberry.type
 class AgentFilesQueries:
-    pass
+    @described("An agent's own files, newest first. An agent reads only its own, and need not name itself.")
+    async def agent_files(
+        self, info: Info, agent: str | None = None, first: int | None = None, after: str | None = None
+    ) -> Connection[AgentFile]:
+        reader = info.context.reader
+        return await page_of(reader, files.files_of(reader.caller, agent), first, after)
+
+    @described("One of an agent's own files.")
+    async def agent_file(self, info: Info, path: str, agent: str | None = None) -> AgentFile | None:
+        reader = info.context.reader
+        return await reader.show(stored.AgentFile, stored.agent_file_id(files.whose(reader.caller, agent), path))
 
 
 @strawberry.type
 class AgentFilesMutations:
-    pass
+    @described("For an agent: says what its own files hold now. All are stored, or none.")
+    async def ship_agent_files(self, info: Info, input: ShipAgentFilesInput) -> list[AgentFile]:
+        reader = info.context.reader
+        return [reader.shown(file) for file in await files.ship_files(reader.caller, parsed(files.ShipFiles, input))]

@@ -1,0 +1,76 @@
+"""Between a file's bytes and the text that the server holds, which is Unicode and has no secrets. Pure."""
+
+import codecs
+from dataclasses import dataclass
+
+from app.learning.tidying.names import MAX_FILE_BYTES
+from app.packages.text import text_or_none
+from app.secrets import find_secrets, redact
+
+_MARK = "[REDACTED:"
+_ENCODINGS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (b"", "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (b"", "cp1252"),
+    (b"", "utf-16-le"),
+    (b"", "utf-16-be"),
+)
+
+
+class Unfit(Exception):
+    """The message reads on from the file's name."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A file as it was saved."""
+
+    text: str = ""
+    byte_order_mark: bytes = b""
+    codec: str = "utf-8"
+
+    @classmethod
+    def of(cls, content: bytes) -> "Saved":
+        if (text := text_or_none(content)) is None:
+            raise Unfit("is not text")
+        if len(shipped := redact(text).encode()) > MAX_FILE_BYTES:
+            raise Unfit(f"is over {MAX_FILE_BYTES:,} bytes")
+        if redact(shipped.decode()).encode() != shipped:
+            raise Unfit("holds secrets that cannot be told from the text around them")
+        for mark, codec in _ENCODINGS:
+            if mark + text.encode(codec, "replace") == content:
+                return cls(text, mark, codec)
+        raise Unfit("mixes encodings, so it could not be written back as it is. Save it as UTF-8")
+
+    @property
+    def shipped(self) -> str:
+        return redact(self.text)
+
+    def rewritten(self, result: str) -> bytes:
+        """The bytes of `result`, with this file's secrets back in their lines and in this file's encoding."""
+        lines = result.split("\n")
+        marked = [at for at, line in enumerate(lines) if _MARK in line]
+        originals = self._marked_lines()
+        if [lines[at].rstrip("\r") for at in marked] != [shown for shown, _ in originals]:
+            raise Unfit("would have a line with a secret changed")
+        for at, (shown, original) in zip(marked, originals, strict=True):
+            lines[at] = original + lines[at][len(shown) :]
+        try:
+            return self.byte_order_mark + "\n".join(lines).encode(self.codec)
+        except UnicodeEncodeError:
+            raise Unfit(f"is saved as {self.codec}, which cannot hold the new text. Save it as UTF-8") from None
+
+    def _marked_lines(self) -> list[tuple[str, str]]:
+        """Each line that the server sees a mark in, and what it stands for: several lines, for a private key."""
+        secrets = find_secrets(self.text)
+        originals, start = [], 0
+        for end in (at for at, character in enumerate(self.text + "\n") if character == "\n"):
+            if not any(secret.start <= end < secret.end for secret in secrets):
+                originals.append(self.text[start:end])
+                start = end + 1
+        pairs = zip(self.shipped.split("\n"), originals, strict=True)
+        return [(shown.rstrip("\r"), original.rstrip("\r")) for shown, original in pairs if _MARK in shown]
