@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -22,7 +22,7 @@ from app.knowledge.sources import new_sources
 from app.requests import Input, Name, Request, new_id
 from app.skills.queries import need_version
 from app.store.overlay import Overlay
-from app.store.writer import Decision
+from app.store.writer import Decide, Decision
 from projections.catalog import fold
 from projections.events import Event, Fact, Role
 from projections.executions import Execution
@@ -118,6 +118,29 @@ async def remember_many(
     return await asyncio.gather(*map(store, drafts))
 
 
+async def remembering(caller: Caller, requests: Sequence[Remember]) -> Callable[[Overlay], Awaitable[list[Fact]]]:
+    """For a transaction that the caller commits. Requests that say the same become one, with the evidence of all."""
+    caller.require(Role.AGENT, "remember")
+    drafts: dict[tuple[str, Place], Draft] = {}
+    for request in requests:
+        draft = await _draft_or_refusal(caller, request)
+        if isinstance(draft, Refusal):
+            raise draft
+        if same := drafts.get((draft.fingerprint, draft.place)):
+            evidence = (*same.request.evidence, *request.evidence)
+            draft = replace(same, request=same.request.model_copy(update={"evidence": evidence}))
+        drafts[draft.fingerprint, draft.place] = draft
+    deciders = [
+        _deciding(caller, draft, await resembling(caller, draft.request.content, draft.skill_id, draft.place.project))
+        for draft in drafts.values()
+    ]
+
+    async def facts(state: Overlay) -> list[Fact]:
+        return [fact for decide in deciders for fact in (await decide(state)).facts]
+
+    return facts
+
+
 def check_size(caller: Caller, request: Remember) -> None:
     limits = caller.limits
     limits.check("max_knowledge_bytes", len(request.content.encode()), "The size of `content`")
@@ -186,6 +209,14 @@ def _place(caller: Caller, request: Remember, runs: Sequence[Execution]) -> Plac
 
 
 async def _commit(caller: Caller, draft: Draft, similar: Mapping[str, Resemblance]) -> str:
+    reads = [
+        *((Execution, id) for id in draft.request.execution_ids),
+        *((KnownStatement, id) for id in _statement_ids(draft.fingerprint, draft.place)),
+    ]
+    return await caller.commit(draft.request, _deciding(caller, draft, similar), reads)
+
+
+def _deciding(caller: Caller, draft: Draft, similar: Mapping[str, Resemblance]) -> Decide:
     request = draft.request
     evidence = [Citation(ref=cited.ref, note=cited.note) for cited in request.evidence]
 
@@ -205,11 +236,7 @@ async def _commit(caller: Caller, draft: Draft, similar: Mapping[str, Resemblanc
                 proposed = proposed.model_copy(update={**own, "content": cited})
         return Decision([proposed, *later, *await link(state, item, similar)], item.id)
 
-    reads = [
-        *((Execution, id) for id in request.execution_ids),
-        *((KnownStatement, id) for id in _statement_ids(draft.fingerprint, draft.place)),
-    ]
-    return await caller.commit(request, decide, reads)
+    return decide
 
 
 def _statement_ids(fingerprint: str, place: Place) -> list[str]:

@@ -90,6 +90,9 @@ async def ship(caller: Caller, request: ShipJournal) -> Shipped:
             for project in _allowed_project(caller, turns[turn_id].project)
             if not policy.keeps_only_metadata(project)
         }
+        shipped = Shipped(id, True, len(kept), len(request.turns) - len(new), len(new) - len(kept))
+        if journal and not kept and (journal.offset, journal.bookmark) == (request.offset, request.bookmark):
+            return Decision([], json.dumps(asdict(shipped)))
         # An event has one audience, so each stretch of one project's turns has its own.
         stretches = [(project, list(ids)) for project, ids in groupby(kept, kept.__getitem__)]
         facts, count = [], journal.turn_count if journal else 0
@@ -109,7 +112,6 @@ async def ship(caller: Caller, request: ShipJournal) -> Shipped:
                 )
             )
             count += len(ids)
-        shipped = Shipped(id, True, len(kept), len(request.turns) - len(new), len(new) - len(kept))
         return Decision(facts, json.dumps(asdict(shipped)))
 
     reads = [(Journal, id), *((JournalTurn, turn_id) for turn_id in turns)]

@@ -24,7 +24,7 @@ class Bookmarks:
         try:
             saved = json.loads(self._file(transcript).read_bytes())
             position = Position(**saved["position"])
-            return position if saved["sample"] == _sample(transcript, position.offset) else Position()
+            return position if saved["sample"] == sample(transcript, position.offset) else Position()
         except (OSError, ValueError, LookupError, TypeError):
             return Position()
 
@@ -33,14 +33,14 @@ class Bookmarks:
         draft = file.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_text(json.dumps({"position": asdict(position), "sample": _sample(transcript, position.offset)}))
+            draft.write_text(json.dumps({"position": asdict(position), "sample": sample(transcript, position.offset)}))
             draft.replace(file)
 
     def _file(self, transcript: Path) -> Path:
         return self._folder / f"{hashlib.sha256(os.fsencode(transcript.resolve())).hexdigest()[:32]}.json"
 
 
-def _sample(transcript: Path, offset: int) -> str:
+def sample(transcript: Path, offset: int) -> str:
     """A digest of both ends of what was read."""
     length = min(offset, _SAMPLED_BYTES)
     with transcript.open("rb") as file:
