@@ -124,7 +124,7 @@ def project(event: Event) -> Iterator[Change[Any]]:
     may_repeat = isinstance(fact, KnowledgeJudged | KnowledgePromoted | KnowledgeOutcome | ProposalFact)
     change = ensure if may_repeat else create
     # So that counts of edges keep to what the caller may see.
-    is_placed = isinstance(fact, ExecutionFact | KnowledgeFact | KnowledgeLinked | ProposalFact)
+    is_placed = isinstance(fact, ExecutionFact | KnowledgeFact | KnowledgeLinked | ProposalFact | SkillPublished)
     place: dict[str, Any] = {"project": fact.project, "owner": fact.owner} if is_placed else {}
     for source, relation, target in _links(event):
         id = edge_id(source, relation, target)

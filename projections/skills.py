@@ -118,8 +118,10 @@ class SkillRestored(SkillFact):
 
 @record
 class Skill(Document):
+    """One with an `owner` is that agent's learned skill. It counts as archived whenever it does not serve."""
+
     collection = "skills"
-    indexes = (("archived", "_id"),)
+    indexes = (("archived", "owner", "_id"),)
     subject_kind = NodeKind.SKILL
 
     name: str
@@ -211,6 +213,7 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
     yield create(
         SkillVersion(
             id=version_id(fact.skill, fact.version),
+            owner=fact.owner,
             skill_id=fact.skill,
             version=fact.version,
             digest=release.digest,
@@ -231,14 +234,15 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
             published_by=event.actor,
         )
     )
-    yield ensure(KnownPackage(id=known_package_id(fact.skill, release.digest), version=fact.version))
+    yield ensure(KnownPackage(id=known_package_id(fact.skill, release.digest), owner=fact.owner, version=fact.version))
     if fact.previous is None:
-        yield create(VersionList(id=fact.skill, versions=(fact.version,)))
+        yield create(VersionList(id=fact.skill, owner=fact.owner, versions=(fact.version,)))
     else:
         yield update(VersionList, fact.skill, lambda old: replace(old, versions=(*old.versions, fact.version)))
 
     latest = Skill(
         id=fact.skill,
+        owner=fact.owner,
         name=release.name,
         description=release.description,
         current_version=fact.version,

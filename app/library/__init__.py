@@ -1,0 +1,1 @@
+"""Each agent's learned skills, which shadow the workspace's by name."""

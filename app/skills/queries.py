@@ -10,7 +10,8 @@ from projections.skills import Skill, SkillVersion
 
 
 def all_skills(*, archived: bool = False) -> Selection[Skill]:
-    return Selection(Skill, while_={"archived": archived}, order="id")
+    """The workspace's own. Learned skills are not among them."""
+    return Selection(Skill, {"owner": [None]}, while_={"archived": archived}, order="id")
 
 
 def versions_of(skill_id: str) -> Selection[SkillVersion]:

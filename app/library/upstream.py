@@ -1,0 +1,120 @@
+"""Bringing an original's changes into a fork."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from app.access.caller import Caller
+from app.errors import Refusal
+from app.library.forks import Copy, copy_of, original_of, version_with
+from app.library.writing import learned_skill, staged
+from app.limits import Limits
+from app.packages import guard
+from app.packages.description import describe
+from app.packages.editing import FileEdit, edited, unversioned_digest
+from app.packages.merging import Cause, FileConflict, merge_packages
+from app.packages.new_secrets import refuse_new_secrets
+from app.packages.package import Package
+from app.packages.text import text_or_none
+from app.skills.contents import load_package, store_packages
+from app.store.blobs import Blobs
+from projections.library import LearnedSkill
+from projections.writes import OpenConflict, SkillWrite, Standing
+
+# (path, base, fork, upstream) → the merged text, or None to leave the file to a person.
+Resolve = Callable[[str, str, str, str], Awaitable[str | None]]
+
+_CONFLICT_MARKERS = ("<<<<<<<", ">>>>>>>")
+
+
+async def prepare_merge(caller: Caller, agent: str, name: str, resolve: Resolve | None = None) -> SkillWrite | None:
+    """None if there is nothing to do, as for a quarantined fork. A fork that no longer differs is removed.
+
+    `resolve` is asked about each text that both sides changed, also where an earlier merge left it in conflict.
+    The conflicts that remain are in the write's `becomes.conflicts`.
+    """
+    learned = await learned_skill(caller, agent, name)
+    if not (learned and learned.serves and learned.digest and (was := learned.standing)):
+        return None
+    original = await original_of(caller.view, learned.name)
+    if original is None:
+        return None
+    if was.origin and was.origin.source == original.digest and not (resolve and was.conflicts):
+        return None
+    blobs, limits = caller.workspace.blobs, caller.limits
+    fork, copy = await load_package(blobs, learned.digest), await copy_of(caller, original)
+    if was.origin is None:
+        return await _adopted(caller, learned, was, fork, copy)
+
+    merge = await asyncio.to_thread(merge_packages, await merge_base(blobs, was), fork, copy.package, limits)
+    package, by_person = merge.package, was.by_person
+    bases = {conflict.path: conflict.base for conflict in was.conflicts}
+    conflicts = []
+    for conflict in merge.conflicts:
+        if resolve and (settled := await _resolved(resolve, conflict, package, copy, limits)):
+            package, by_person = settled, False
+        else:
+            base = bases.get(conflict.path, was.origin.base)
+            conflicts.append(
+                OpenConflict(path=conflict.path, cause=conflict.cause, message=conflict.message, base=base)
+            )
+    if await asyncio.to_thread(_is_original, package, copy, limits):
+        return await staged(caller, learned.name, learned, None, None)
+    if was.origin.source == original.digest and package == fork and len(conflicts) == len(was.conflicts):
+        return None
+    await store_packages(blobs, [copy.package])
+    baseline = package.manifest.digest
+    becomes = Standing(by_person=by_person, origin=copy.origin, baseline=baseline, conflicts=tuple(conflicts))
+    return await staged(caller, learned.name, learned, package, becomes)
+
+
+async def merge_base(blobs: Blobs, standing: Standing) -> Package:
+    """A file in conflict has not taken upstream's change yet, so it keeps the base that it had."""
+    assert standing.origin
+    files = dict((await load_package(blobs, standing.origin.base)).files)
+    older = {digest: await load_package(blobs, digest) for digest in {one.base for one in standing.conflicts}}
+    for conflict in standing.conflicts:
+        files.pop(conflict.path, None)
+        if file := older[conflict.base].files.get(conflict.path):
+            files[conflict.path] = file
+    return Package.restore(files.values())
+
+
+async def _adopted(caller: Caller, learned: LearnedSkill, was: Standing, own: Package, copy: Copy) -> SkillWrite | None:
+    """The workspace has gained a skill of this name. If it is this one, promoted, this one is now its fork."""
+    if await asyncio.to_thread(_is_original, own, copy, caller.limits):
+        return await staged(caller, learned.name, learned, None, None)
+    if not await version_with(caller.view, learned.id, copy.version.digest):
+        return None
+    origin = replace(copy, package=copy.source).origin
+    becomes = Standing(by_person=was.by_person, origin=origin, baseline=learned.digest)
+    return await staged(caller, learned.name, learned, own, becomes)
+
+
+def _is_original(package: Package, copy: Copy, limits: Limits) -> bool:
+    digest = unversioned_digest(package, limits)
+    return any(digest == unversioned_digest(side, limits) for side in (copy.package, copy.source))
+
+
+async def _resolved(
+    resolve: Resolve, conflict: FileConflict, package: Package, upstream: Copy, limits: Limits
+) -> Package | None:
+    """The package with the answer in it, if the answer passes the guard against both sides."""
+    if conflict.cause not in (Cause.BOTH_CHANGED, Cause.BOTH_ADDED) or None in (conflict.fork, conflict.upstream):
+        return None
+    path, ours, theirs = conflict.path, conflict.fork or "", conflict.upstream or ""
+    text = await resolve(path, conflict.base or "", ours, theirs)
+    # An answer that is one side settles nothing: it drops the other, and only a person may do that.
+    if not text or not text.strip() or text.strip() in (ours.strip(), theirs.strip()):
+        return None
+    if any(marker in text and marker not in ours + theirs for marker in _CONFLICT_MARKERS):
+        return None
+    try:
+        answer, other = (edited(package, [FileEdit(path, content)], limits) for content in (text, theirs))
+        name = upstream.version.skill_id
+        claimed, *sides = (describe(side, name, limits).claimed_id for side in (answer, package, other))
+        refuse_new_secrets(edited(package, [FileEdit(path, f"{ours}\n{theirs}")], limits), answer)
+    except Refusal:
+        return None
+    is_sound = claimed in sides and text_or_none(answer.files[path].content) is not None
+    return answer if is_sound and not guard.breaches(answer, package) and not guard.breaches(answer, other) else None
