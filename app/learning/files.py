@@ -111,9 +111,7 @@ async def write_facts(state: Overlay, agent: str, write: FileWrite, *, cause: st
         raise InvalidInput(f"{excerpt(write.path)!r} is not one of an agent's own files, which are {_NAMES}.")
     file = await state.get(AgentFile, agent_file_id(agent, write.path))
     if (file.digest if file else None) != write.before:
-        raise Conflict(
-            f"{write.path} has changed since, and that change is kept. Edit the file itself."
-        )
+        raise Conflict(f"{write.path} has changed since, and that change is kept. Edit the file itself.")
     if write.after == write.before:
         return []
     return [AgentFileWritten(owner=agent, path=write.path, before=write.before, digest=write.after, caused_by=cause)]

@@ -2,25 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from app.access.caller import Caller
 from app.store.overlay import Overlay
 from projections.events import Fact
+from projections.passes import Nature as Nature
 from projections.writes import FileWrite, SkillWrite
-
-
-class Nature(StrEnum):
-    """Decides who must agree."""
-
-    # Code has checked that nothing is lost. It applies at once.
-    TIDYING = "tidying"
-    # A new or improved learned skill. It applies in autonomous mode, and waits for review otherwise.
-    SKILL = "skill"
-    # It changes what the agent is told to do. It is a proposal, unless an admin has lifted that hold.
-    INSTRUCTIONS = "instructions"
-    # Only a person can settle it. It may have no writes.
-    CONFLICT = "conflict"
 
 
 @dataclass(frozen=True, kw_only=True)

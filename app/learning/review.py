@@ -1,0 +1,180 @@
+"""The review queue, and undo. Only people decide."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from app.access.caller import Caller
+from app.errors import Conflict, NotFound
+from app.jsonvalues import check_value
+from app.learning.writing import Blocked, Draft, Write
+from app.redaction import Statement
+from app.requests import Request
+from app.store.overlay import Overlay
+from app.store.view import Selection, View
+from app.store.writer import Decision
+from projections.events import Reason, Role, excerpt
+from projections.passes import (
+    ChangeSettled,
+    ChangeSuggested,
+    LearningChange,
+    LearningChangeState,
+    LearningPass,
+    ReviewQueue,
+    about_change,
+)
+
+# For each agent.
+MOST_WAITING = 20
+LONGEST_WAIT = timedelta(days=30)
+
+
+class AcceptChange(Request):
+    id: str
+
+
+class RejectChange(Request):
+    id: str
+    reason: Statement | None = None
+
+
+class Undo(Request):
+    # Of a pass, or of one change.
+    id: str
+
+
+def writes_of(change: LearningChange | ChangeSuggested) -> list[Write]:
+    return [*change.skills, *change.files]
+
+
+def settled(
+    change: LearningChange, state: LearningChangeState, reason: str | None = None, *, for_good: bool = False
+) -> ChangeSettled:
+    return ChangeSettled(
+        **about_change(change),
+        state=state,
+        marks=change.marks if for_good else (),
+        content=Reason(text=reason) if reason else None,
+    )
+
+
+async def waiting_for(state: Overlay, agent: str) -> list[LearningChange]:
+    queue = await state.get(ReviewQueue, agent)
+    return list((await state.get_many(LearningChange, queue.change_ids if queue else ())).values())
+
+
+async def drop_stale(draft: Draft, agent: str) -> None:
+    for change in await waiting_for(draft.state, agent):
+        why = None
+        try:
+            await draft.tried(agent, writes_of(change), f"pass:{change.pass_id}")
+        except Blocked as blocked:
+            why = f"Its target changed: {', '.join(blocked.targets)}."
+        if datetime.now(UTC) - change.created_at >= LONGEST_WAIT:
+            why = f"Nobody decided on it in {LONGEST_WAIT.days} days."
+        if why:
+            await draft.add([settled(change, LearningChangeState.STALE, why)])
+
+
+async def clear_stale(caller: Caller, agent: str) -> None:
+    async def decide(state: Overlay) -> Decision:
+        draft = Draft(caller, state)
+        await drop_stale(draft, agent)
+        return Decision(draft.facts)
+
+    await caller.commit(Request(), decide)
+
+
+async def accept(caller: Caller, request: AcceptChange) -> LearningChange:
+    caller.require(Role.OPERATOR, "accept what a pass suggests")
+
+    async def decide(state: Overlay) -> Decision:
+        return Decision((await _accepted(caller, state, request.id)).facts, request.id)
+
+    return await _need_change(caller, caller.view, await caller.commit(request, decide))
+
+
+async def check_acceptable(caller: Caller, id: str) -> None:
+    """The dry run of `accept`."""
+    await _accepted(caller, caller.view, id)
+
+
+async def reject(caller: Caller, request: RejectChange) -> LearningChange:
+    caller.require(Role.OPERATOR, "reject what a pass suggests")
+    check_value(request.reason, "`reason`", caller.limits)
+
+    async def decide(state: Overlay) -> Decision:
+        change = await _need_waiting(caller, state, request.id)
+        return Decision([settled(change, LearningChangeState.REJECTED, request.reason, for_good=True)], change.id)
+
+    return await _need_change(caller, caller.view, await caller.commit(request, decide))
+
+
+async def undo(caller: Caller, request: Undo) -> list[LearningChange]:
+    """Of a pass: what it applied and what people accepted of it, the latest first. All of it, or nothing."""
+    caller.require(Role.OPERATOR, "undo what was learned")
+    is_pass = await caller.view.get(LearningPass, request.id)
+    # A pass's changes are all made at once, so this list holds in the transaction.
+    found = await caller.view.find(Selection(LearningChange, {"pass_id": request.id})) if is_pass else []
+    ids = [change.id for change in found] if is_pass else [(await _need_change(caller, caller.view, request.id)).id]
+
+    async def decide(state: Overlay) -> Decision:
+        changes = list((await state.get_many(LearningChange, ids)).values())
+        applied = [change for change in changes if change.state is LearningChangeState.APPLIED and writes_of(change)]
+        if not applied:
+            raise _nothing_to_undo(changes)
+        draft, edited = Draft(caller, state), []
+        for change in sorted(applied, key=lambda change: change.revised, reverse=True):
+            undone = settled(change, LearningChangeState.UNDONE, for_good=True)
+            inverse = [write.inverse() for write in reversed(writes_of(change))]
+            try:
+                await draft.add([undone, *await draft.tried(change.agent, inverse, undone.subject())])
+            except Blocked as blocked:
+                edited += blocked.targets
+        if targets := sorted(set(edited)):
+            raise Conflict(
+                f"Nothing was undone, because that would overwrite later edits to {', '.join(targets)}. "
+                "Undo those first, or undo the other changes one at a time.",
+                targets=targets,
+            )
+        await drop_stale(draft, applied[0].agent)
+        return Decision(draft.facts)
+
+    await caller.commit(request, decide)
+    changes = sorted((await caller.view.get_many(LearningChange, ids)).values(), key=lambda change: change.since)
+    return [change for change in changes if change.state is LearningChangeState.UNDONE]
+
+
+def _nothing_to_undo(changes: Sequence[LearningChange]) -> Conflict:
+    if any(change.state is LearningChangeState.UNDONE for change in changes):
+        return Conflict("It was undone already.")
+    return Conflict("There is nothing to undo: it wrote no skill and no file. What waits for review can be rejected.")
+
+
+async def _accepted(caller: Caller, state: Overlay | View, id: str) -> Draft:
+    change = await _need_waiting(caller, state, id)
+    # A question has no writes, so only its marks keep it from being asked again.
+    accepted = settled(change, LearningChangeState.APPLIED, for_good=not writes_of(change))
+    draft = Draft(caller, state)
+    try:
+        await draft.add([accepted, *await draft.tried(change.agent, writes_of(change), accepted.subject())])
+    except Blocked as blocked:
+        raise Conflict(
+            f"It is stale: {', '.join(blocked.targets)} changed after it was suggested. Run the pass again.",
+            targets=blocked.targets,
+        ) from None
+    await drop_stale(draft, change.agent)
+    return draft
+
+
+async def _need_waiting(caller: Caller, state: Overlay | View, id: str) -> LearningChange:
+    change = await _need_change(caller, state, id)
+    if change.state is not LearningChangeState.WAITING:
+        raise Conflict(f"This change is {change.state}, and no longer waits. {change.decision_reason or ''}".strip())
+    return change
+
+
+async def _need_change(caller: Caller, state: Overlay | View, id: str) -> LearningChange:
+    change = await state.get(LearningChange, id)
+    if change is None or not caller.audience.sees(change):
+        raise NotFound(f"Nothing that was learned has the id {excerpt(id)!r}. `living-skills learn status` shows ids.")
+    return change
