@@ -1,5 +1,6 @@
 """The `living-skills` command."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,8 @@ def main() -> None:
         from app.connect.hooks import run_hook
 
         run_hook(sys.argv[2:])
+    # Nearly all that loading makes lives until the exit, so looking for garbage in it only takes time.
+    gc.disable()
     from app.cli.main import run
 
     run()

@@ -23,7 +23,8 @@ class Role(StrEnum):
 class Value(BaseModel):
     """A part of an event's data. The stored JSON spells names as the API does."""
 
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+    # Built at first use: a command-line client imports many of these, and validates few.
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True, defer_build=True)
 
 
 class Actor(Value):

@@ -1,106 +1,44 @@
 """The commands, and how a refusal becomes an exit code."""
 
+import gc
 import os
 import sys
-from importlib.metadata import version
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from app.cli import (
-    admin,
-    blame,
-    checking,
-    connecting,
-    delivery,
-    diffing,
-    drafting,
-    evaluations,
-    executions,
-    importing,
-    ingest,
-    joining,
-    knowledge,
-    learning,
-    library,
-    lifecycle,
-    mcp,
-    merging,
-    policy,
-    proposals,
-    search,
-    serve,
-    signals,
-    skills,
-    timeline,
-    tokens,
-    watching,
-)
 from app.cli.options import group
 from app.cli.output import note, print_json
 from app.errors import Refusal
 
-cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(version("living-skills"))
-        raise typer.Exit
-
-
-@cli.callback()
-def _root(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Versioned skills for AI agents: every run recorded, every lesson traced, every change approved.
-
-    Commands reach the server at LIVING_SKILLS_URL with LIVING_SKILLS_TOKEN, or else the one that `serve`
-    runs in the data directory. Exit codes: 0 done, 1 refused or failed, 2 wrong usage.
-    """
-
-
-skill = group("Import, read and change skills.")
-for module in (
-    importing,
-    skills,
-    search,
-    signals,
-    diffing,
-    blame,
-    checking,
-    evaluations,
-    delivery,
-    proposals,
-    merging,
-    lifecycle,
-):
-    skill.add_typer(module.commands)
-skill.add_typer(drafting.commands)
-skill.add_typer(executions.skill_commands)
-skill.add_typer(policy.skill_commands)
-
-learn = group("Let agents learn from their own work, and review what they learned.")
-for module in (learning, watching, library):
-    learn.add_typer(module.commands)
-
-cli.add_typer(serve.commands)
-cli.add_typer(joining.commands)
-cli.add_typer(connecting.commands)
-cli.add_typer(mcp.commands)
-cli.add_typer(ingest.commands)
-cli.add_typer(timeline.commands)
-cli.add_typer(skill, name="skill")
-cli.add_typer(executions.commands, name="execution")
-cli.add_typer(knowledge.commands, name="knowledge")
-cli.add_typer(proposals.proposal_commands, name="proposal")
-cli.add_typer(learn, name="learn")
-cli.add_typer(policy.commands, name="policy")
-cli.add_typer(tokens.commands, name="token")
-cli.add_typer(admin.commands, name="admin")
+# Each entry is a module of this package, with `:name` if its commands are not called `commands`.
+_TOP_LEVEL = ("serve", "joining", "connecting", "mcp", "ingest", "timeline")
+_GROUPS = {
+    "skill": (
+        *("skills", "search", "importing", "delivery", "signals", "diffing", "blame", "checking", "lifecycle"),
+        *("evaluations", "proposals", "merging", "drafting", "executions:skill_commands", "policy:skill_commands"),
+    ),
+    "execution": ("executions",),
+    "knowledge": ("knowledge",),
+    "proposal": ("proposals:proposal_commands",),
+    "learn": ("learning", "watching", "library"),
+    "policy": ("policy",),
+    "token": ("tokens",),
+    "admin": ("admin",),
+}
+_HELP = {
+    "skill": "Import, read and change skills.",
+    "learn": "Let agents learn from their own work, and review what they learned.",
+}
 
 
 def run() -> None:
+    cli = _commands_for(sys.argv[1:])
+    # The launcher turned the collector off for the loading.
+    gc.freeze()
+    gc.enable()
     try:
         cli()
     except Refusal as refusal:
@@ -111,3 +49,57 @@ def run() -> None:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _commands_for(words: Sequence[str]) -> typer.Typer:
+    """Loading every command takes longer than running most, so only help and typing errors do that."""
+    cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    cli.callback()(_root)
+    first, second = [*words, None, None][:2]
+    if first in _GROUPS:
+        cli.add_typer(_group(first, second), name=first)
+    elif not _add_until(cli, _TOP_LEVEL, first):
+        for name in _GROUPS:
+            cli.add_typer(_group(name, None), name=name)
+    return cli
+
+
+def _group(name: str, wanted: str | None) -> typer.Typer:
+    if name not in _HELP:
+        return _load(*_GROUPS[name])
+    commands = group(_HELP[name])
+    _add_until(commands, _GROUPS[name], wanted)
+    return commands
+
+
+def _add_until(parent: typer.Typer, entries: Sequence[str], wanted: str | None) -> bool:
+    """Adds the entries' commands until the wanted one is among them, and says whether it was."""
+    for commands in map(_load, entries):
+        parent.add_typer(commands)
+        if any(wanted == (one.name or getattr(one.callback, "__name__", "")) for one in commands.registered_commands):
+            return True
+    return False
+
+
+def _load(entry: str) -> typer.Typer:
+    module, _, name = entry.partition(":")
+    commands: typer.Typer = getattr(import_module(f"app.cli.{module}"), name or "commands")
+    return commands
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("living-skills"))
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Versioned skills for AI agents: every run recorded, every lesson traced, every change approved.
+
+    Commands reach the server at LIVING_SKILLS_URL with LIVING_SKILLS_TOKEN, or else the one that `serve`
+    runs in the data directory. Exit codes: 0 done, 1 refused or failed, 2 wrong usage.
+    """

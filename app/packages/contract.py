@@ -30,7 +30,7 @@ ValueType = Annotated[
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
     bare: ClassVar[str | None] = None
     """The field that a bare value stands for."""
