@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from app.access.caller import Caller
 from app.errors import Conflict, Forbidden
 from app.knowledge.places import Place
-from app.knowledge.resemblance import Resemblance, are_compatible
-from app.knowledge.rules import LIVE_STATES
+from app.knowledge.resemblance import Resemblance, are_compatible, statement_key
+from app.knowledge.rules import LIVE_STATES, OFFERED_STATES
 from app.requests import Request, derived_id
 from app.store.overlay import Overlay
 from app.store.writer import Decision
-from projections.events import Role
+from projections.events import Fact, Role
 from projections.knowledge import (
     Knowledge,
     KnowledgeLink,
     KnowledgeLinkClosed,
     KnowledgeLinked,
+    LinkCue,
     LinkKind,
     LinkState,
     OpenLinks,
@@ -35,7 +36,7 @@ async def link(state: Overlay, item: Knowledge, similar: Mapping[str, Resemblanc
     if not similar:
         return []
     others = await state.get_many(Knowledge, similar)
-    ids = {id: derived_id("link", *sorted([item.id, id])) for id in others}
+    ids = {id: review_id(item.id, id) for id in others}
     present = await state.get_many(KnowledgeLink, ids.values())
     crowded = await state.get_many(OpenLinks, [item.id, *others])
     room = {id: _OPEN_LINKS_OF_AN_ITEM - len(links.link_ids) for id, links in crowded.items()}
@@ -58,6 +59,36 @@ async def link(state: Overlay, item: Knowledge, similar: Mapping[str, Resemblanc
     ]
     links.sort(key=lambda one: (one.kind is LinkKind.CONTRADICTION, one.overlap), reverse=True)
     return links[: min(_LINKS_OF_A_NEW_ITEM, room.get(item.id, _LINKS_OF_A_NEW_ITEM))]
+
+
+def restates(item: Knowledge, kept: Knowledge) -> bool:
+    """Whether `kept` says exactly the same, to everyone who is offered `item`."""
+    are_offered = all(one.state in OFFERED_STATES and not one.erased for one in (item, kept))
+    return are_offered and statement_key(item) == statement_key(kept) and Place.of(kept).covers(Place.of(item))
+
+
+def review_id(one: str, other: str) -> str:
+    return derived_id("link", *sorted([one, other]))
+
+
+def restatement_id(item: Knowledge, kept: Knowledge) -> str:
+    return derived_id("link", LinkKind.RESTATEMENT, *sorted([item.id, kept.id]))
+
+
+async def link_restatement(state: Overlay, item_id: str, kept_id: str) -> list[Fact]:
+    """The link is settled from the start, and so is the pair's link for review. A person's dismissal stands."""
+    item, kept = await state.get(Knowledge, item_id), await state.get(Knowledge, kept_id)
+    if not (item and kept and restates(item, kept)):
+        return []
+    id, review = restatement_id(item, kept), await state.get(KnowledgeLink, review_id(item_id, kept_id))
+    if await state.get(KnowledgeLink, id) or (review and review.state is LinkState.DISMISSED):
+        return []
+    pair = {"link": id, "knowledge": item_id, "other": kept_id, "skill": item.skill_id, **Place.of(item)._asdict()}
+    return [
+        KnowledgeLinked(**pair, kind=LinkKind.RESTATEMENT, cue=LinkCue.WORDING, overlap=1),
+        KnowledgeLinkClosed(**pair, state=LinkState.SETTLED),
+        *([_closed(review, LinkState.SETTLED)] if review and review.state is LinkState.OPEN else []),
+    ]
 
 
 async def settle(state: Overlay, item: Knowledge) -> list[KnowledgeLinkClosed]:

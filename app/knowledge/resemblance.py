@@ -5,12 +5,12 @@ A false alarm costs a person's attention, so this only speaks up when the two ar
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 from app.search.text import terms_of
-from projections.knowledge import LinkCue, LinkKind
+from projections.knowledge import Knowledge, LinkCue, LinkKind
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -24,6 +24,7 @@ _ADDS_AND_CONTRADICTS, _ADDS_AND_REPEATS, _DIFFERS = 0.5, 0.7, 0.8
 # With embeddings this close, other words for the same things are likely.
 _SAME_MEANING, _DIFFERS_BUT_MEANS_THE_SAME = 0.9, 0.5
 _CHARACTERS_READ = 2000
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 _NEGATION = re.compile(
     r"n['’]t\b|\b(?:no longer|not|no|never|cannot|dont|without|avoids?|neither|none|не|нет|никогда|нельзя|без)\b"
@@ -91,6 +92,25 @@ def are_compatible(one: Mapping[str, str], other: Mapping[str, str]) -> bool:
     """Whether one run could be in both contexts."""
     ours, theirs = ({k.strip().casefold(): v.strip().casefold() for k, v in side.items()} for side in (one, other))
     return all(theirs.get(name, value) == value for name, value in ours.items())
+
+
+def statement_key(item: Knowledge) -> Hashable:
+    """Equal for exact restatements: the same words in the same order, about the same skill, in the same context.
+
+    Only spacing, a first capital, a bullet, bold type, the shape of quotes and the closing stop may differ.
+    """
+    text = unicodedata.normalize("NFC", item.content).translate(_STRAIGHT_QUOTES).strip()
+    text = re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*(?![\w/])", r"\1", re.sub(r"\A[-*•] +(?=[^\W\d])", "", text))
+    text = re.sub(r"(?<=[\w`)])[.!。]\Z", "", " ".join(text.split()))
+    return text[:1].lower() + text[1:], item.skill_id, item.capability, item.context_pairs
+
+
+def one_wording(items: Iterable[Knowledge]) -> list[Knowledge]:
+    """In their order, without those that restate an earlier one."""
+    first: dict[Hashable, Knowledge] = {}
+    for item in items:
+        first.setdefault(statement_key(item), item)
+    return list(first.values())
 
 
 def compare(a: Reading, b: Reading, similarity: float | None = None) -> Resemblance | None:

@@ -206,6 +206,8 @@ class KnowledgeLinked(LinkFact):
     overlap: float
 
     def summary(self) -> str:
+        if self.kind is LinkKind.RESTATEMENT:
+            return "An item of knowledge was linked to the one that it restates"
         return f"Two items of knowledge were linked for review: likely a {self.kind.replace('_', '-')}"
 
 

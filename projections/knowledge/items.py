@@ -32,6 +32,7 @@ class Knowledge(Document):
         ("revised",),
         ("state", "since"),
         ("project", "since"),
+        ("agent", "since"),
         ("context_pairs", "since"),
         ("skill_id", "since"),
         ("skill_id", "state", "since"),

@@ -66,7 +66,7 @@ class LinkCue(StrEnum):
 class LinkState(StrEnum):
     OPEN = "open"
     DISMISSED = "dismissed"
-    # One of its items was retired or erased.
+    # Nothing is left to decide: one of its items was retired or erased, or restates the other exactly.
     SETTLED = "settled"
 
 

@@ -1,0 +1,152 @@
+"""The check that lets tidying apply unasked. It reads only the texts before and after. docs/tidying.md has the rules."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+
+from app.learning.tidying import wording
+from app.learning.tidying.names import Standing, day_of, standing_of
+from app.learning.tidying.units import REDACTION_MARK, Kind, Unit, all_units, lines_of, units_of
+from projections.events import excerpt
+
+Files = Mapping[str, str]
+
+# The others are read by different programs, or speak of different people.
+_READ_TOGETHER = frozenset(("AGENTS.md", "TOOLS.md"))
+_RIVAL_SHARE = 1 / 3
+
+
+def losses(before: Files, after: Files) -> list[str]:
+    """Why `after` may not say what `before` says. Empty if it passes."""
+    if before.keys() != after.keys():
+        return ["A file was added or removed."]
+    found, gone, come = [], [], []
+    for path in before:
+        if before[path] != after[path]:
+            left, arrived = _changes(units_of(path, before[path]), units_of(path, after[path]))
+            gone += left
+            come += arrived
+            if secret_lines(before[path]) != secret_lines(after[path]):
+                found.append(f"{path}: a line with a secret was changed.")
+    for unit in come:
+        if origin := next((old for old in gone if _may_move(old, unit)), None):
+            gone.remove(origin)
+        else:
+            found.append(f"{unit.path}: {quoted(unit)} is new there, or stands under other conditions.")
+    survivors, repeats = by_words(all_units(after)), Repeats(before)
+    for unit in gone:
+        if not any(repeats.is_covered(unit, by) for by in survivors.get((unit.key, unit.scope), ())):
+            found.append(f"{unit.path}: {quoted(unit)} is lost, or is left only where it may mean something else.")
+    return found
+
+
+class Repeats:
+    """Which units of these files only repeat another."""
+
+    def __init__(self, files: Files) -> None:
+        self._units = {path: units_of(path, text) for path, text in files.items()}
+        self._noted = [
+            (unit, wording.terms(unit.key))
+            for path, units in self._units.items()
+            if day_of(path)
+            for unit in units
+            if unit.kind is not Kind.HEADING
+        ]
+
+    def is_covered(self, unit: Unit, by: Unit) -> bool:
+        if (unit.key, unit.scope) != (by.key, by.scope) or unit.is_fixed:
+            return False
+        if unit.path == by.path and (unit.kind is Kind.HEADING or self._stutters(unit)):
+            return True
+        if not (unit.stands_alone and by.stands_alone):
+            return False
+        if day_of(unit.path) and day_of(by.path) and unit.path != by.path:
+            # "The build is broken" on two days is two facts. The later note stays, as it is read for longer.
+            return unit.is_rule and by.path > unit.path
+        if unit.path != by.path and _standing(by) <= _standing(unit) and not {unit.path, by.path} <= _READ_TOGETHER:
+            return False
+        return not self._is_contested(unit)
+
+    def _stutters(self, unit: Unit) -> bool:
+        """It is a rule or a fact said twice running. A step said twice may be meant twice."""
+        units = self._units[unit.path]
+        twins = sum(other.key == unit.key for other in units[max(unit.index - 1, 0) : unit.index + 2])
+        is_statement = unit.is_rule or wording.states_fact(unit.key)
+        return twins > 1 and is_statement and not unit.in_sequence
+
+    def _is_contested(self, unit: Unit) -> bool:
+        """After "use tabs" and then "use spaces", a note that says "use tabs" again is news."""
+        if not day_of(unit.path):
+            return False
+        ours = wording.terms(unit.key)
+        return any(
+            other.key != unit.key and wording.share_in_common(ours, theirs) >= _RIVAL_SHARE
+            for other, theirs in self._noted
+            if (other.path, other.index) < (unit.path, unit.index)
+        )
+
+
+def by_words(units: Sequence[Unit]) -> dict[tuple[str, str], list[Unit]]:
+    groups = defaultdict(list)
+    for unit in units:
+        groups[unit.key, unit.scope].append(unit)
+    return groups
+
+
+def repeated_units(files: Files) -> Iterator[Unit]:
+    """Those that can go, because the best placed of their twins stays."""
+    repeats = Repeats(files)
+    for twins in by_words([unit for unit in all_units(files) if unit.kind is not Kind.HEADING]).values():
+        kept: dict[str, Unit] = {}
+        for unit in sorted(twins, key=lambda one: (_standing(one), day_of(one.path) or 0), reverse=True):
+            if any(repeats.is_covered(unit, by) for by in kept.values()):
+                yield unit
+            else:
+                kept.setdefault(unit.path, unit)
+
+
+def secret_lines(text: str) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines_of(text) if REDACTION_MARK in line]
+
+
+def quoted(unit: Unit) -> str:
+    return f"“{excerpt(unit.text.lstrip('-*+ '), 160)}”"
+
+
+def _changes(old: Sequence[Unit], new: Sequence[Unit]) -> tuple[list[Unit], list[Unit]]:
+    """The units that left their place, and those that arrived. Plain headings come and go freely."""
+    old, new = ([unit for unit in side if unit.key or unit.kind is not Kind.HEADING] for side in (old, new))
+    marks = [[(unit.kind, unit.key, unit.scope, unit.headings) for unit in side] for side in (old, new)]
+    if (stayed := _subsequence(*marks)) is not None:
+        return [unit for at, unit in enumerate(old) if at not in stayed], []
+    gone, come = [], []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, marks[0], marks[1], autojunk=False).get_opcodes():
+        if tag != "equal":
+            gone += old[start:end]
+            come += new[new_start:new_end]
+    return gone, come
+
+
+def _subsequence(old: Sequence[object], new: Sequence[object]) -> set[int] | None:
+    """Where `new` stands in `old`, if units were only dropped. It takes linear time, which a diff does not."""
+    stayed: set[int] = set()
+    for at, mark in enumerate(old):
+        if len(stayed) < len(new) and mark == new[len(stayed)]:
+            stayed.add(at)
+    return stayed if len(stayed) == len(new) else None
+
+
+def _may_move(old: Unit, new: Unit) -> bool:
+    if old.key != new.key or old.scope or new.scope or not (old.stands_alone and new.stands_alone):
+        return False
+    # Notes are in order of time.
+    return not day_of(old.path) and (old.path == new.path or {old.path, new.path} <= _READ_TOGETHER)
+
+
+def _standing(unit: Unit) -> Standing:
+    standing = standing_of(unit.path)
+    return Standing.INSTRUCTIONS if standing is None else standing
+
+
+def keys_of(files: Files) -> Counter[str]:
+    return Counter(unit.key for unit in all_units(files) if unit.kind is not Kind.HEADING)
