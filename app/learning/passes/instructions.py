@@ -127,7 +127,9 @@ def _grounded(line: Line, turns: Mapping[str, Turn]) -> _Grounded:
     if not terms or len(terms & wording.terms(said)) < _GROUNDED_SHARE * len(terms):
         raise _Dropped("the quoted words are about something else")
     whole = " ".join(_said_in(turns[quote.turn]) for quote in found)
-    literals = [word.strip("`.,;:()\"'") for word in _plain(text).split() if any(c.isdigit() or c in "/@|$" for c in word)]
+    literals = [
+        word.strip("`.,;:()\"'") for word in _plain(text).split() if any(c.isdigit() or c in "/@|$" for c in word)
+    ]
     if any(literal not in whole for literal in literals):
         raise _Dropped("it has a number, path or address that the person did not give")
     if all(_contradicts(text, quote.words) for quote in found):

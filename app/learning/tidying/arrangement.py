@@ -107,10 +107,11 @@ def sort_out(files: Files, arrangement: Arrangement) -> Sorted:
     for move in arrangement.moves:
         unit, heading = units.get(move.unit), move.heading.strip("# ")
         is_a_home = move.file in files and not day_of(move.file) and is_fit_heading(heading)
-        if unit and is_a_home and not (unit in edited or unit.is_fixed or unit.frames or unit.in_sequence):
-            if (unit.path, unit.headings[-1:]) != (move.file, (heading,)):
-                wanted.append((Edit(unit, move.file, heading), None))
-                edited.add(unit)
+        if not (unit and is_a_home) or (unit.path, unit.headings[-1:]) == (move.file, (heading,)):
+            continue
+        if not (unit in edited or unit.is_fixed or unit.frames or unit.in_sequence):
+            wanted.append((Edit(unit, move.file, heading), None))
+            edited.add(unit)
 
     wanted = wanted[:_MOST_EDITS]
     proven = lossless_part(files, [edit for edit, _ in wanted])

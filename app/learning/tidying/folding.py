@@ -154,7 +154,13 @@ def merge_keeps_both(base: str, fork: str, upstream: str, merged: str) -> bool:
     joined = wording.terms("\n".join(now - ours - theirs))
     negated = [any(read(line).is_negated for line in lines) for lines in (written - now, now - ours - theirs)]
     is_known = joined <= wording.terms(f"{fork}\n{upstream}")
-    return ours & theirs <= now and added <= joined and is_known and negated[0] == negated[1] and bool(joined or written <= now)
+    return (
+        ours & theirs <= now
+        and added <= joined
+        and is_known
+        and negated[0] == negated[1]
+        and bool(joined or written <= now)
+    )
 
 
 def _sets_limit(text: str) -> bool:
@@ -166,4 +172,6 @@ def _with_body(skill: Skill, body: str) -> Skill:
     text = decode_text(content)
     lines = lines_of(text)
     start = sum(map(len, lines[: len(lines) - len(lines_of(skill.body))]))
-    return skill.with_content(spliced(content, start, len(text), body.replace("\n", "\r\n") if "\r\n" in text else body))
+    return skill.with_content(
+        spliced(content, start, len(text), body.replace("\n", "\r\n") if "\r\n" in text else body)
+    )

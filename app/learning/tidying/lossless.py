@@ -1,4 +1,4 @@
-"""The check that lets tidying apply unasked. It reads only the texts before and after. docs/tidying.md has the rules."""
+"""The check that lets tidying apply unasked. It reads only the texts before and after. See docs/tidying.md."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -115,7 +115,9 @@ def union(kept: str, other: str) -> tuple[str, list[str]]:
 
 def _pieces(unit: Unit) -> Iterator[Piece]:
     if not (unit.kind is Kind.BLOCK and _STEP.match(unit.text)):
-        yield Piece(unit.key, unit.start, unit.end, False, unit.kind is Kind.BULLET, unit.kind is not Kind.BULLET or unit.frames)
+        yield Piece(
+            unit.key, unit.start, unit.end, False, unit.kind is Kind.BULLET, unit.kind is not Kind.BULLET or unit.frames
+        )
         return
     lines = lines_of(unit.text)
     starts = [at for at, line in enumerate(lines) if _STEP.match(line)]
@@ -158,7 +160,9 @@ def _doubts(only_ours: Sequence[Piece], added: Sequence[Piece], own: Sequence[Pi
         return []
     found = []
     if any(piece.is_step for piece in only_ours) and any(piece.is_step for piece in added):
-        found.append(f"Each has its own step at one place, and both are kept: {_said(only_ours[0])}, {_said(added[0])}.")
+        found.append(
+            f"Each has its own step at one place, and both are kept: {_said(only_ours[0])}, {_said(added[0])}."
+        )
     for piece in (*only_ours, *added):
         if piece.frames or wording.leans_on_neighbours(piece.key):
             found.append(f"{_said(piece)} is in only one of them, and may bear on the lines around it.")
