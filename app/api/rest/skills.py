@@ -4,6 +4,7 @@ from app.api.rest.exchange import Exchange, Handler, Json, Paging, actor_json, f
 from app.errors import Refusal
 from app.evolution import deciding
 from app.evolution.edits import Base64
+from app.learning import drafting
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest
 from app.requests import Input, Moment, Request
@@ -106,6 +107,16 @@ async def import_skills(exchange: Exchange) -> Json:
     return {"skills": [fields_of(one, "path id version status warnings") | _error(one.error) for one in results]}
 
 
+async def draft_skill(exchange: Exchange) -> Json:
+    caller = exchange.caller
+    drafted = await drafting.draft_skill(caller, await exchange.body(drafting.DraftSkill))
+    proposal = await caller.need(caller.view, Proposal, drafted.proposal_id) if drafted.proposal_id else None
+    return fields_of(drafted, "name covered_by notes") | {
+        "files": [{"path": path, "text": text} for path, text in drafted.files.items()],
+        "proposal": _proposal(proposal) if proposal else None,
+    }
+
+
 async def _decision(exchange: Exchange, body: ApplyBody | RejectBody) -> Json:
     skill, version = exchange.path("id"), exchange.path("version")
     found = await deciding.proposal_to_decide(exchange.caller, skill, version, body.proposal_id, body.idempotency_key)
@@ -141,6 +152,7 @@ def _error(refusal: Refusal | None) -> Json:
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", _ROOT, list_skills),
     ("POST", _ROOT + "/import", import_skills),
+    ("POST", _ROOT + "/draft", draft_skill),
     ("GET", _ROOT + "/{id}", read_skill),
     ("GET", _ROOT + "/{id}/versions", list_versions),
     ("POST", _ROOT + "/{id}/versions/{version}/apply", apply_version),

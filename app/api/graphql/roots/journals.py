@@ -1,4 +1,4 @@
-"""Shipping, reading and erasing journals."""
+"""Shipping, reading and erasing journals, and drafting skills."""
 
 from datetime import datetime
 
@@ -11,7 +11,8 @@ from app.api.graphql.reading import Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import about, described, idempotency_key, optional
 from app.api.graphql.types.journals import Journal, JournalTurn
-from app.learning import journals, journals_shipping
+from app.learning import drafting, journals, journals_shipping
+from app.api.graphql.types.drafts import DraftedSkill, DraftSkillInput
 from projections import journals as stored
 
 
@@ -93,3 +94,8 @@ class JournalsMutations:
         request = parsed(erasure.EraseJournal, id=id, reason=reason, idempotency_key=idempotency_key)
         await erasure.erase_journal(info.context.caller, request)
         return True
+
+    @described("Has the learning model write a skill from a description. It publishes nothing.")
+    async def draft_skill(self, info: Info, input: DraftSkillInput) -> DraftedSkill:
+        request = parsed(drafting.DraftSkill, input)
+        return info.context.reader.shown(await drafting.draft_skill(info.context.caller, request))

@@ -1,0 +1,39 @@
+"""Skills that a model drafts from a description."""
+
+import strawberry
+
+from app.api.graphql.reading import Shown
+from app.api.graphql.types.common import about, described, idempotency_key, optional
+from app.api.graphql.types.proposals import Proposal
+from app.learning import drafting
+from projections import proposals
+
+
+@strawberry.input
+class DraftSkillInput:
+    description: str = about("What the skill is to do, in plain words.")
+    name: str | None = optional("The model chooses one unless given.")
+    propose: bool | None = optional("Also open a NEW_SKILL proposal. Otherwise nothing is stored.")
+    force: bool | None = optional("Draft it even if the library covers it.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type
+class DraftedFile:
+    path: str
+    text: str
+
+
+@strawberry.type
+class DraftedSkill(Shown[drafting.Drafted]):
+    name: str
+    covered_by: str | None = about("The skill that does this job already. There are then no files.")
+    notes: list[str]
+
+    @strawberry.field
+    def files(self) -> list[DraftedFile]:
+        return [DraftedFile(path=path, text=text) for path, text in self.value.files.items()]
+
+    @described("If one was asked for.")
+    async def proposal(self) -> Proposal | None:
+        return await self.reader.show(proposals.Proposal, self.value.proposal_id)
