@@ -89,7 +89,7 @@ def _scope_of(saved: profile.Profile, *, is_named: bool) -> "Scope":
     from app.transcripts.turns import Turn
 
     def connection(cwd: str | None) -> profile.Profile | None:
-        return profile.find(saved.client, cwd) if cwd and os.path.isabs(cwd) else None
+        return profile.find(saved.client, cwd) if cwd and Path(cwd).is_absolute() else None
 
     def covers(cwd: str | None) -> bool:
         found = connection(cwd)

@@ -9,6 +9,7 @@ from app.access.caller import Caller
 from app.errors import InvalidInput
 from app.evolution.edits import Edit
 from app.evolution.proposals import Propose, propose
+from app.learning import distilling
 from app.learning.distilling.catalogue import find_twin, quoted_library, ranked
 from app.learning.distilling.skill_text import Procedure, new_package
 from app.learning.distilling.wording import Unfit
@@ -23,8 +24,6 @@ from app.skills.contents import load_package
 from projections.events import Role
 from projections.proposals import Proposal, ProposalKind
 from projections.spending import Purpose
-
-from app.learning import distilling
 
 
 class DraftSkill(Request):

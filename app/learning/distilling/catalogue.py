@@ -3,7 +3,7 @@
 import asyncio
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
@@ -30,7 +30,7 @@ class Twin(BaseModel):
 
 
 def nearest_first(descriptions: Mapping[str, str], texts: Sequence[str]) -> list[str]:
-    """By the rare words that they share with a text. The texts take turns, so that one topic cannot crowd out another."""
+    """By the rare words that they share with a text. The texts take turns, so that no topic crowds out another."""
     terms = {name: set(terms_of(f"{name} {description}")) for name, description in descriptions.items()}
     holders: dict[str, list[str]] = {}
     for name, own in terms.items():
@@ -38,7 +38,7 @@ def nearest_first(descriptions: Mapping[str, str], texts: Sequence[str]) -> list
             holders.setdefault(term, []).append(name)
     places = dict.fromkeys(descriptions, (math.inf, 0.0))
     for text in texts:
-        scores: dict[str, float] = Counter()
+        scores: dict[str, float] = defaultdict(float)
         for term in terms_of(text).keys() & holders.keys():
             weight = math.log(1 + len(terms) / len(holders[term])) ** 2
             for name in holders[term]:

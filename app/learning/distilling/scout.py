@@ -29,7 +29,7 @@ _CITATIONS = 20
 class Candidate(Procedure):
     action: Literal["skip", "update", "create"]
     reason: Line = ""
-    turns: Annotated[list[int], Field(max_length=200)] = []
+    turns: Annotated[tuple[int, ...], Field(max_length=200)] = ()
 
 
 class Candidates(BaseModel):

@@ -10,9 +10,9 @@ from app.api.graphql.paging import Connection, page_of
 from app.api.graphql.reading import Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.common import about, described, idempotency_key, optional
+from app.api.graphql.types.drafts import DraftedSkill, DraftSkillInput
 from app.api.graphql.types.journals import Journal, JournalTurn
 from app.learning import drafting, journals, journals_shipping
-from app.api.graphql.types.drafts import DraftedSkill, DraftSkillInput
 from projections import journals as stored
 
 
