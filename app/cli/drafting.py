@@ -21,9 +21,7 @@ _DRAFT = """mutation($input: DraftSkillInput!) {
 def draft(
     description: Annotated[str, typer.Argument(help="What the skill is to do, or - to read that from standard input.")],
     name: Annotated[str | None, typer.Option(help="Its name. The model chooses one otherwise.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write DIR/<name>. The default is here.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write DIR/<name>. The default is here.")] = None,
     propose: Annotated[bool, typer.Option("--propose", help="Open a proposal for it instead.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Draft it even if the library covers it.")] = False,
     as_json: AsJson = False,

@@ -1,7 +1,6 @@
 """`learn watch`"""
 
 import contextlib
-import os
 import time
 from dataclasses import asdict
 from pathlib import Path

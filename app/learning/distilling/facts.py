@@ -54,7 +54,5 @@ def _as_knowledge(fact: DistilledFact, agent: str, turns: Sequence[Turn]) -> Rem
         scope=KnowledgeScope.AGENT,
         project=turns[0].project,
         # The note quotes nothing, so that erasing the journal leaves no copy here.
-        evidence=tuple(
-            Cited(ref=one.ref, note=f"Turn {one.number} of {one.journal}") for one in turns[:_CITATIONS]
-        ),
+        evidence=tuple(Cited(ref=one.ref, note=f"Turn {one.number} of {one.journal}") for one in turns[:_CITATIONS]),
     )

@@ -39,9 +39,7 @@ _LASTING = _any_of(
 _HOST = re.compile(r"\b[a-z][a-z0-9+]{1,15}://(?:[^\s/@]{1,200}@)?([\w-]+(?:\.[\w-]+)+)", re.IGNORECASE)
 _NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _OWN_WORDS = (EntryKind.PERSON, EntryKind.CALL)
-_COMMON = set(
-    terms_of("the a an to of for in on is are it and or not do use with from at by as be this that error")
-)
+_COMMON = set(terms_of("the a an to of for in on is are it and or not do use with from at by as be this that error"))
 # A fault seen on this many days is not passing.
 _LASTING_DAYS = 3
 
