@@ -7,6 +7,7 @@ from app.errors import InvalidInput
 from app.packages.checks.risks import risks
 from app.secrets import redact
 
+_UNSEEN = ("Cc", "Cf", "Cs")
 # Emoji and many scripts need the joiners.
 _JOINERS = "\u200c\u200d"
 # Claude Code runs !`command` as it loads a skill, and a comment is hidden from whoever reviews the rendered text.
@@ -21,7 +22,7 @@ class Unfit(InvalidInput):
 def one_line(text: str) -> str:
     """On one line it can begin no header key, heading or block of its own."""
     visible = "".join(
-        c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
+        c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _UNSEEN
     )
     return " ".join(redact(visible).split())
 

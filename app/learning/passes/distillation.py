@@ -1,4 +1,4 @@
-"""The distiller: an agent's new turns become facts, and then skills. Its offsets commit with its results, or not at all."""
+"""The distiller: an agent's new turns become facts, then skills. Its offsets commit with its results or not at all."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import groupby
@@ -8,10 +8,10 @@ from app.knowledge.commands import Remember, remembering
 from app.learning.distilling.facts import distil_facts
 from app.learning.distilling.scout import Scout
 from app.learning.journals import Turn, unread_turns, usable
-from app.learning.plan import Plan, Skipped, Work
+from app.learning.plan import Plan, Work
 from app.library.shelf import effective_library
 from app.models.calling import chosen_model
-from app.models.errors import NotConfigured, PromptTooLong
+from app.models.errors import PromptTooLong
 from app.store.overlay import Overlay
 from projections.events import Fact
 from projections.journals import Journal, JournalDistilled
@@ -26,10 +26,8 @@ MOST_PROJECTS = 4
 
 async def run(work: Work) -> Plan:
     caller = work.caller
-    try:
-        chosen_model(caller, Purpose.LEARNING)
-    except NotConfigured as missing:
-        raise Skipped(missing.message) from None
+    # With no model this raises, so that even a few turns stay unread.
+    chosen_model(caller, Purpose.LEARNING)
     unread = await unread_turns(caller.view, work.agent, MOST_TURNS + FEWEST_TURNS)
     if len(unread) < FEWEST_TURNS:
         note = f"Nothing was distilled from {len(unread)} new turn(s): it takes {FEWEST_TURNS}."
