@@ -55,9 +55,9 @@ class Batch:
 @dataclass
 class Sorted:
     lossless: Batch = field(default_factory=Batch)
-    # Moves, and folds whose every term is in the line that stays.
+    # Moves, and folds of lines with the same terms in the same order.
     reworded: Batch = field(default_factory=Batch)
-    # Folds that drop words.
+    # Folds that drop words, and moves that may change a line's meaning.
     doubtful: Batch = field(default_factory=Batch)
     contradictions: list[Batch] = field(default_factory=list)
     refused: int = 0
@@ -146,17 +146,18 @@ def _has_room(files: Files, batch: Batch, edit: Edit) -> bool:
 def _batch_for(result: Sorted, edit: Edit, keep: Unit | None) -> Batch | None:
     unit = edit.unit
     if keep is None:
-        # To take a line from under its condition may reverse it.
-        return result.doubtful if unit.scope else result.reworded
+        # To take a line from under its condition may reverse it, and a line that is no statement may be a step.
+        return result.reworded if unit.stands_alone and not unit.scope else result.doubtful
     ours, theirs = read(unit.key), read(keep.key)
     likeness = compare(ours, theirs)
     if not ours.terms & theirs.terms or ours.numbers - theirs.numbers:
         return None
     if likeness and likeness.kind is LinkKind.CONTRADICTION:
         return None
-    is_within = likeness and wording.terms(unit.key) <= wording.terms(keep.key)
+    # One more term may narrow a rule, and another order may reverse it.
+    is_alike = likeness and wording.terms_in_order(unit.key) == wording.terms_in_order(keep.key)
     is_as_binding = keep.path == unit.path or (day_of(unit.path) and not day_of(keep.path))
-    is_safe = is_within and is_as_binding and unit.scope == keep.scope and unit.stands_alone and keep.stands_alone
+    is_safe = is_alike and is_as_binding and unit.scope == keep.scope and unit.stands_alone and keep.stands_alone
     return result.reworded if is_safe else result.doubtful
 
 

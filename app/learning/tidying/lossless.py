@@ -13,7 +13,6 @@ Files = Mapping[str, str]
 
 # The others are read by different programs, or speak of different people.
 _READ_TOGETHER = frozenset(("AGENTS.md", "TOOLS.md"))
-_RIVAL_SHARE = 1 / 3
 
 
 def losses(before: Files, after: Files) -> list[str]:
@@ -45,13 +44,12 @@ class Repeats:
 
     def __init__(self, files: Files) -> None:
         self._units = {path: units_of(path, text) for path, text in files.items()}
-        self._noted = [
-            (unit, wording.terms(unit.key))
-            for path, units in self._units.items()
-            if day_of(path)
-            for unit in units
-            if unit.kind is not Kind.HEADING
-        ]
+        # Each thing that the notes say, where they first say it, in order of time.
+        self._noted: dict[str, tuple[Unit, frozenset[str]]] = {}
+        for unit in (unit for path in sorted(filter(day_of, files)) for unit in self._units[path]):
+            if unit.kind is not Kind.HEADING and unit.key not in self._noted:
+                self._noted[unit.key] = unit, wording.terms(unit.key)
+        self._first_rivals: dict[str, Unit | None] = {}
 
     def is_covered(self, unit: Unit, by: Unit) -> bool:
         if (unit.key, unit.scope) != (by.key, by.scope) or unit.is_fixed:
@@ -78,12 +76,12 @@ class Repeats:
         """After "use tabs" and then "use spaces", a note that says "use tabs" again is news."""
         if not day_of(unit.path):
             return False
-        ours = wording.terms(unit.key)
-        return any(
-            other.key != unit.key and wording.share_in_common(ours, theirs) >= _RIVAL_SHARE
-            for other, theirs in self._noted
-            if (other.path, other.index) < (unit.path, unit.index)
-        )
+        if unit.key not in self._first_rivals:
+            ours = self._noted[unit.key][1]
+            rivals = (other for other, theirs in self._noted.values() if wording.are_rivals(ours, theirs))
+            self._first_rivals[unit.key] = next((other for other in rivals if other.key != unit.key), None)
+        rival = self._first_rivals[unit.key]
+        return rival is not None and (rival.path, rival.index) < (unit.path, unit.index)
 
 
 def by_words(units: Sequence[Unit]) -> dict[tuple[str, str], list[Unit]]:

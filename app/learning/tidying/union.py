@@ -15,7 +15,6 @@ from projections.knowledge import LinkKind
 _STEP = re.compile(r"(\d{1,9})([.)] +)")
 _STEP_NAMED = re.compile(r"\b(?:steps?|items?|points?) #?\d", re.IGNORECASE)
 _TRIGGER = re.compile(r"when to use|use when|triggers?", re.IGNORECASE)
-_RIVAL_SHARE = 1 / 3
 
 # The headings above a section, less the title, and how many such sections came before it.
 SectionKey = tuple[tuple[str, ...], int]
@@ -175,7 +174,7 @@ def _doubts(only_ours: Sequence[Piece], added: Sequence[Piece], own: Sequence[Pi
 
 
 def _is_rival(terms: frozenset[str], other: Piece) -> bool:
-    return wording.share_in_common(terms, wording.terms(other.key.removeprefix("1. "))) >= _RIVAL_SHARE
+    return wording.are_rivals(terms, wording.terms(other.key.removeprefix("1. ")))
 
 
 def _contradictions(kept: str, other: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ _POINTS = _any_of(
     "above below previous preceding following former latter otherwise these those ditto same here aforementioned "
     r"in_order in_sequence steps? finally afterwards this_(?:list|section|rule|order|one)"
 )
-_CONTINUES = _any_of("then next first second third last also but and or except unless else instead so", _OPENING)
+_CONTINUES = _any_of("then next first second third last also but and or only except unless else instead so", _OPENING)
 _PRONOUN = _any_of("it its this that they them he she there", r"\A\W*(?:\S+\s+){0,3}?")
 _CONDITION = _any_of("if when whenever unless only except during while until for on in at with without after before")
 
@@ -72,5 +72,14 @@ def terms(text: str) -> frozenset[str]:
     return frozenset().union(*(reading.terms | reading.numbers for reading in readings))
 
 
+def terms_in_order(text: str) -> list[frozenset[str]]:
+    return [found for word in text.split() if (found := terms(word))]
+
+
 def share_in_common(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one | other else 0.0
+
+
+def are_rivals(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Two different lines with a third of their terms in common may be two answers to one question."""
+    return 3 * share_in_common(one, other) >= 1

@@ -1,0 +1,79 @@
+"""The workspace pass, through the API."""
+
+import random
+
+import pytest
+
+from tests.learning.careless import careless_arrangement, meaning_of, random_files
+from tests.learning.own_files import NOTHING_TO_DO, note, outcomes, ship, stored
+from tests.learning.support import accept, configure, enable_learning, run_pass, undo
+from tests.scripted_model import MALFORMED
+
+RULE = "- Always run the linter.\n"
+
+
+def tidy(ws):
+    return run_pass(ws, "WORKSPACE_CONSOLIDATION")
+
+
+def test_with_no_model_repeats_go_from_fourteen_days_of_notes(ws):
+    enable_learning(ws)
+    ship(ws, {"AGENTS.md": RULE, note(0): f"{RULE}- Shipped it.\n", note(13): RULE, note(14): RULE})
+    report = tidy(ws)
+    assert outcomes(report) == [("TIDYING", "APPLIED")]
+    assert stored(ws) == {"AGENTS.md": RULE, note(0): "- Shipped it.\n", note(13): "", note(14): RULE}
+    assert "Left out: folding paraphrases" in report["notes"][-1]
+    assert not report["deep"]
+    assert outcomes(tidy(ws)) == []
+
+
+def test_a_failing_model_does_not_stop_the_exact_part(learning, model):
+    model.script(MALFORMED)
+    ship(learning, {"AGENTS.md": RULE * 2, note(14): "- Too old to show.\n"})
+    assert outcomes(tidy(learning)) == [("TIDYING", "APPLIED")]
+    assert stored(learning)["AGENTS.md"] == RULE
+    assert "Too old" not in model.requests[0].prompt
+
+
+def test_only_what_is_proven_applies_even_in_autonomous_mode(learning, model):
+    configure(learning, mode="AUTONOMOUS")
+    rules = "- Never guess.\n- Always wait 30 s for billing.\n- Keep replies short.\n- Keep replies brief and polite.\n"
+    noted = "- Always ask Sam before a release.\n- Always wait 60 s for billing.\n"
+    ship(learning, {"AGENTS.md": f"# Agents\n\n{rules}", note(1): noted})
+    moves = [{"unit": unit, "file": "AGENTS.md", "heading": "Rules"} for unit in (1, 5)]
+    model.script(
+        {"folds": [{"keep": 4, "drop": [3]}], "moves": moves, "contradictions": [{"one": 2, "other": 6, "keep": 6}]}
+    )
+    report = tidy(learning)
+    waiting = [(nature, "WAITING") for nature in ("INSTRUCTIONS", "CONFLICT", "CONFLICT")]
+    assert outcomes(report) == [("TIDYING", "APPLIED"), *waiting]
+    grouped = f"# Agents\n\n{rules.partition(chr(10))[2]}\n## Rules\n\n- Never guess.\n"
+    assert stored(learning) == {"AGENTS.md": grouped, note(1): noted}
+    accept(learning, report["changes"][1]["id"])
+    assert stored(learning)["AGENTS.md"] == f"{grouped}- Always ask Sam before a release.\n"
+
+
+def test_with_the_hold_lifted_no_fold_drops_a_unique_line(learning, model):
+    configure(learning, agent="agent", mode="AUTONOMOUS", holdInstructions=False)
+    kept = "- Never push to main.\n- Never push to main on Fridays.\n- Always copy A1 to B1.\n- Always copy B1 to A1.\n"
+    ship(learning, {"AGENTS.md": f"{kept}- You must never push to main.\n"})
+    model.script(NOTHING_TO_DO | {"folds": [{"keep": 2, "drop": [1]}, {"keep": 3, "drop": [4]}]})
+    assert outcomes(tidy(learning)) == [("CONFLICT", "WAITING")]
+    model.script(NOTHING_TO_DO | {"folds": [{"keep": 1, "drop": [5]}, {"keep": 5, "drop": [1]}]})
+    assert outcomes(tidy(learning)) == [("INSTRUCTIONS", "APPLIED")]
+    assert stored(learning) == {"AGENTS.md": kept}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_careless_model_changes_no_meaning_and_undo_restores_every_byte(learning, model, seed):
+    configure(learning, mode="AUTONOMOUS")
+    rng = random.Random(seed)
+    files = random_files(rng, [note(2), note(1)])
+    files["AGENTS.md"] += f"\n## Testing\n\n{RULE}{RULE}"
+    ship(learning, files)
+    model.script(careless_arrangement(rng, 25, list(files)))
+    report = tidy(learning)
+    assert [nature for nature, state in outcomes(report) if state == "APPLIED"] == ["TIDYING"]
+    assert meaning_of(stored(learning)) == meaning_of(files)
+    undo(learning, report["id"])
+    assert stored(learning) == files
