@@ -15,7 +15,7 @@ class AgentFileFact(Fact):
     owner: str
     path: str
     # Of a blob of UTF-8 text with its secrets redacted. None is "no such file".
-    digest: str | None
+    digest: str | None = None
 
     def subject(self) -> str:
         return f"{AGENT_FILE}:{agent_file_id(self.owner, self.path)}"
@@ -38,7 +38,7 @@ class AgentFileWritten(AgentFileFact):
 
     type = "agent_file.written"
 
-    before: str | None
+    before: str | None = None
     caused_by: str | None = None
 
     def summary(self) -> str:

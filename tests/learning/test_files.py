@@ -53,7 +53,7 @@ def test_results_and_undos_keep_encodings_line_ends_and_secrets(learning, sync, 
         "SOUL.md": lambda text: text.encode("utf-16"),
         "USER.md": lambda text: text.encode("cp1252"),
         "CLAUDE.md": lambda text: text.replace("\n", "\r\n", 3).encode(),
-        "TOOLS.md": lambda text: f"{text}- Use {TOKEN}\n- Use {TOKEN[:-1]}x\n\n# Keys\n\n{key}[REDACTED:x]".encode(),
+        "GEMINI.md": lambda text: f"{text}- Use {TOKEN}\n- Use {TOKEN[:-1]}x\n\n# Keys\n\n{key}[REDACTED:x]".encode(),
     }
     for path, saved in ways.items():
         (tmp_path / path).write_bytes(saved(TWICE))

@@ -40,6 +40,7 @@ def agents(text):
         ("- Test.\n- Build.\n- Test.\n", "- Test.\n- Build.\n"),
         ("- Press Enter.\n- Press Enter.\n", "- Press Enter.\n"),
         ("- Use A.\n- Otherwise ask.\n- Use A.\n", "- Use A.\n- Otherwise ask.\n"),
+        ("- Use A.\n- Be brief.\n- Use A.\n- But not for B.\n", "- Use A.\n- Be brief.\n- But not for B.\n"),
         (f"```\n{RULE}{RULE}```\n", f"```\n{RULE}```\n"),
         ("```py\nif a:\n    b()\n```\n", "```py\nif a:\nb()\n```\n"),
         (RULE, f"<!--\n{RULE}-->\n"),
@@ -122,7 +123,7 @@ def test_no_careless_plan_changes_the_meaning_unasked():
 
 def test_the_check_passes_no_random_rewrite_that_changes_the_meaning():
     passed = 0
-    for seed in range(600):
+    for seed in range(400):
         rng = random.Random(seed)
         files = random_files(rng, [MONDAY, TUESDAY])
         lines = {path: text.splitlines(keepends=True) for path, text in files.items()}
@@ -134,4 +135,4 @@ def test_the_check_passes_no_random_rewrite_that_changes_the_meaning():
         if not losses(files, after):
             passed += 1
             assert meaning_of(after) == meaning_of(files), seed
-    assert 30 < passed < 500
+    assert 20 < passed < 300

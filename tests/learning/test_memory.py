@@ -3,7 +3,7 @@
 from app.learning.passes.memory import MOST_LINKS
 from tests.learning.support import enable_learning, run_pass
 
-LINKS = "{ knowledgeLinks(kind: RESTATEMENT, state: null) { totalCount nodes { state items { id } } } }"
+LINKS = "{ knowledgeLinks(kind: RESTATEMENT, state: null) { totalCount nodes { state knowledge { id } other { id } } } }"
 STATES = "{ knowledgeItems { nodes { id state confidence } } }"
 
 
@@ -25,7 +25,7 @@ def test_exact_restatements_link_to_the_widest_item_and_nothing_is_judged(ws):
     before = ws.operator(STATES)
 
     links = consolidate(ws)["nodes"]
-    assert {tuple(item["id"] for item in link["items"]) for link in links} == {(own, wide), (bold, wide)}
+    assert {(link["knowledge"]["id"], link["other"]["id"]) for link in links} == {(own, wide), (bold, wide)}
     assert {link["state"] for link in links} == {"SETTLED"}
     assert ws.operator(STATES) == before
     assert consolidate(ws)["totalCount"] == 2
@@ -35,7 +35,7 @@ def test_exact_restatements_link_to_the_widest_item_and_nothing_is_judged(ws):
 
 def test_a_pass_links_a_bounded_batch_and_the_next_goes_on(learning):
     texts = [f"{bullet}Host h{number} is slow." for number in range(MOST_LINKS + 1) for bullet in ("", "- ")]
-    query = "mutation($items: [RememberInput!]!) { rememberMany(items: $items) { error { code } } }"
+    query = "mutation($items: [RememberInput!]!) { rememberMany(inputs: $items, linkForReview: false) { error { code } } }"
     learning.agent(query, items=[{"content": text} for text in texts])
     assert consolidate(learning)["totalCount"] == MOST_LINKS
     assert consolidate(learning)["totalCount"] == MOST_LINKS + 1

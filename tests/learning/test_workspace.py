@@ -18,10 +18,10 @@ def tidy(ws):
 
 def test_with_no_model_repeats_go_from_fourteen_days_of_notes(ws):
     enable_learning(ws)
-    ship(ws, {"AGENTS.md": RULE, note(0): f"{RULE}- Shipped it.\n", note(13): RULE, note(14): RULE})
+    ship(ws, {"AGENTS.md": RULE, note(0): f"{RULE}- Shipped billing.\n", note(13): RULE, note(14): RULE})
     report = tidy(ws)
     assert outcomes(report) == [("TIDYING", "APPLIED")]
-    assert stored(ws) == {"AGENTS.md": RULE, note(0): "- Shipped it.\n", note(13): "", note(14): RULE}
+    assert stored(ws) == {"AGENTS.md": RULE, note(0): "- Shipped billing.\n", note(13): "", note(14): RULE}
     assert "Left out: folding paraphrases" in report["notes"][-1]
     assert not report["deep"]
     assert outcomes(tidy(ws)) == []

@@ -15,7 +15,7 @@ from app.learning.tidying.arrangement import is_fit_heading
 from app.learning.tidying.edits import with_text
 from app.learning.tidying.lossless import keys_of, quoted
 from app.learning.tidying.names import INSTRUCTION_FILES
-from app.learning.tidying.units import REDACTION_MARK, all_units
+from app.learning.tidying.units import REDACTION_MARK, all_units, units_of
 from app.models.asking import ask
 from app.models.calling import chosen_model
 from app.models.prompting import load_prompt, shortened, untrusted
@@ -140,6 +140,9 @@ def _grounded(line: Line, turns: Mapping[str, Turn]) -> _Grounded:
 def _with_line(files: Mapping[str, str], path: str, line: _Grounded) -> str:
     if path not in files:
         raise _Dropped("it is for no instruction file that the agent has")
+    headings = {unit.headings[-1] for unit in units_of(path, files[path]) if unit.level}
+    if line.heading not in {*headings, *wording.PLAIN_HEADINGS} or read(line.heading).is_negated:
+        raise _Dropped("its heading could limit or reverse it")
     before, key = keys_of(files), wording.spelled_alike(line.text)
     if key in before:
         raise _Dropped("the instructions say it already")

@@ -44,12 +44,10 @@ class Repeats:
 
     def __init__(self, files: Files) -> None:
         self._units = {path: units_of(path, text) for path, text in files.items()}
-        # Each thing that the notes say, where they first say it, in order of time.
-        self._noted: dict[str, tuple[Unit, frozenset[str]]] = {}
-        for unit in (unit for path in sorted(filter(day_of, files)) for unit in self._units[path]):
-            if unit.kind is not Kind.HEADING and unit.key not in self._noted:
-                self._noted[unit.key] = unit, wording.terms(unit.key)
-        self._first_rivals: dict[str, Unit | None] = {}
+        noted = [unit for path in filter(day_of, files) for unit in self._units[path] if unit.kind is not Kind.HEADING]
+        self._noted = {key: wording.terms(key) for key in {unit.key for unit in noted}}
+        self._last_said = {(unit.path, unit.key, unit.scope): unit.index for unit in noted}
+        self._contested: dict[str, bool] = {}
 
     def is_covered(self, unit: Unit, by: Unit) -> bool:
         if (unit.key, unit.scope) != (by.key, by.scope) or unit.is_fixed:
@@ -73,15 +71,13 @@ class Repeats:
         return twins > 1 and is_statement and not unit.in_sequence
 
     def _is_contested(self, unit: Unit) -> bool:
-        """After "use tabs" and then "use spaces", a note that says "use tabs" again is news."""
-        if not day_of(unit.path):
+        """Where notes say both "use tabs" and "use spaces", the last of each shows which is newer."""
+        if not day_of(unit.path) or unit.index < self._last_said[unit.path, unit.key, unit.scope]:
             return False
-        if unit.key not in self._first_rivals:
-            ours = self._noted[unit.key][1]
-            rivals = (other for other, theirs in self._noted.values() if wording.are_rivals(ours, theirs))
-            self._first_rivals[unit.key] = next((other for other in rivals if other.key != unit.key), None)
-        rival = self._first_rivals[unit.key]
-        return rival is not None and (rival.path, rival.index) < (unit.path, unit.index)
+        if unit.key not in self._contested:
+            others = (terms for key, terms in self._noted.items() if key != unit.key)
+            self._contested[unit.key] = any(wording.are_rivals(self._noted[unit.key], terms) for terms in others)
+        return self._contested[unit.key]
 
 
 def by_words(units: Sequence[Unit]) -> dict[tuple[str, str], list[Unit]]:
@@ -96,7 +92,7 @@ def repeated_units(files: Files) -> Iterator[Unit]:
     repeats = Repeats(files)
     for twins in by_words([unit for unit in all_units(files) if unit.kind is not Kind.HEADING]).values():
         kept: dict[str, Unit] = {}
-        for unit in sorted(twins, key=lambda one: (_standing(one), day_of(one.path) or 0), reverse=True):
+        for unit in sorted(twins, key=_precedence, reverse=True):
             if any(repeats.is_covered(unit, by) for by in kept.values()):
                 yield unit
             else:
@@ -139,6 +135,11 @@ def _may_move(old: Unit, new: Unit) -> bool:
         return False
     # Notes are in order of time.
     return not day_of(old.path) and (old.path == new.path or {old.path, new.path} <= _READ_TOGETHER)
+
+
+def _precedence(unit: Unit) -> tuple[Standing, str, int]:
+    """The most binding file's first, or else the notes' last."""
+    return (Standing.NOTE, unit.path, unit.index) if day_of(unit.path) else (_standing(unit), "", 0)
 
 
 def _standing(unit: Unit) -> Standing:

@@ -50,7 +50,7 @@ class Unit:
     is_fixed: bool
     # It may govern its neighbours.
     frames: bool
-    # Something in its section leans on its neighbours, so the order there matters.
+    # Its place matters: its section has an order, it leans on the unit before, or the next leans on it.
     in_sequence: bool
 
     @property
@@ -108,7 +108,8 @@ def units_of(path: str, text: str) -> tuple[Unit, ...]:
         fixed = [_is_fixed(section, at, keys[at]) for at in range(len(section))]
         framing = [_frames(*one) for one in zip(section, keys, fixed, strict=True)]
         earlier, later = _frames_before(keys, framing), _frames_before(keys[::-1], framing[::-1])[::-1]
-        in_sequence = any(wording.leans_on_neighbours(key) for key in keys)
+        is_ordered = any(map(wording.orders_its_section, keys))
+        leaning = [*map(wording.leans_on_neighbours, keys)]
         for at, block in enumerate(section):
             around = "" if block.kind is Kind.HEADING else _chained(earlier[at], later[at + 1] and f">{later[at + 1]}")
             units.append(
@@ -125,7 +126,7 @@ def units_of(path: str, text: str) -> tuple[Unit, ...]:
                     scope=_chained(above[-1][2], around),
                     is_fixed=fixed[at],
                     frames=framing[at],
-                    in_sequence=in_sequence,
+                    in_sequence=is_ordered or any(leaning[at : at + 2]),
                 )
             )
         level, title, scope = above[-1]

@@ -19,7 +19,8 @@ _POINTS = _any_of(
     "above below previous preceding following former latter otherwise these those ditto same here aforementioned "
     r"in_order in_sequence steps? finally afterwards this_(?:list|section|rule|order|one)"
 )
-_CONTINUES = _any_of("then next first second third last also but and or only except unless else instead so", _OPENING)
+_ORDERS = _any_of("then next first second third last", _OPENING)
+_CONTINUES = _any_of("also but and or only except unless else instead so", _OPENING)
 _PRONOUN = _any_of("it its this that they them he she there", r"\A\W*(?:\S+\s+){0,3}?")
 _CONDITION = _any_of("if when whenever unless only except during while until for on in at with without after before")
 
@@ -58,8 +59,12 @@ def is_time_bound(text: str) -> bool:
     return bool(_TIME_BOUND.search(text))
 
 
+def orders_its_section(text: str) -> bool:
+    return bool(_POINTS.search(text) or _ORDERS.search(text))
+
+
 def leans_on_neighbours(text: str) -> bool:
-    return bool(_POINTS.search(text) or _CONTINUES.search(text) or _PRONOUN.match(text))
+    return orders_its_section(text) or bool(_CONTINUES.search(text) or _PRONOUN.match(text))
 
 
 def may_set_condition(text: str) -> bool:
