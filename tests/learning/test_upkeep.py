@@ -14,7 +14,7 @@ from tests.learning.support import accept, configure, enable_learning, run_pass,
 
 STEPS = ["Build the image.", "Run the tests.", "Push the image.", "Roll the service.", "Watch the logs.", "Tell Sam."]
 NOTHING = {"folds": [], "polish": []}
-LIBRARY = '{ learnedSkills(agent: "agent") { nodes { name digest skill { files { path text } } } } }'
+LIBRARY = '{ learnedSkills(agent: "agent") { nodes { name current { files { path text } } } } }'
 
 
 def steps(*numbers):
@@ -29,7 +29,7 @@ def learn(ws, name, body, description="Deploys a service.", as_=None, more=None)
 
 def library(ws):
     nodes = ws.operator(LIBRARY)["nodes"]
-    return {one["name"]: {file["path"]: file["text"] for file in one["skill"]["files"]} for one in nodes}
+    return {one["name"]: {file["path"]: file["text"] for file in one["current"]["files"]} for one in nodes}
 
 
 def upkeep(ws):

@@ -110,6 +110,9 @@ def quoted(unit: Unit) -> str:
 def _changes(old: Sequence[Unit], new: Sequence[Unit]) -> tuple[list[Unit], list[Unit]]:
     """The units that left their place, and those that arrived. Plain headings come and go freely."""
     old, new = ([unit for unit in side if unit.key or unit.kind is not Kind.HEADING] for side in (old, new))
+    if old and day_of(old[0].path):
+        # Of two twins in a note it is the later that stays, so notes are matched from the end.
+        old, new = old[::-1], new[::-1]
     marks = [[(unit.kind, unit.key, unit.scope, unit.headings) for unit in side] for side in (old, new)]
     if (stayed := _subsequence(*marks)) is not None:
         return [unit for at, unit in enumerate(old) if at not in stayed], []
