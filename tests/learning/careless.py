@@ -64,4 +64,8 @@ def meaning_of(files):
         said.add((path, "", "", tuple(rest)))
     # A more lasting file speaks for a less lasting one.
     above = {"notes": ["MEMORY.md", "AGENTS.md", "CLAUDE.md"], "MEMORY.md": ["AGENTS.md", "CLAUDE.md"]}
-    return {one for one in said if not any((wider, *one[1:]) in said for wider in above.get(one[0], ())) or isinstance(one[3], tuple)}
+    return {
+        one
+        for one in said
+        if not any((wider, *one[1:]) in said for wider in above.get(one[0], ())) or isinstance(one[3], tuple)
+    }

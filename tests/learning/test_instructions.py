@@ -18,7 +18,10 @@ def suggesting(*lines):
     def answer(request):
         ref = request.prompt.partition('label="turn ')[2].partition('"')[0]
         usual = {"file": "AGENTS.md", "heading": "Rules", "instruction": "Always run the linter before you commit."}
-        made = [{**usual, "quotes": [{"turn": one.get("turn", ref), "words": one.get("words", SAID)}], **one} for one in lines]
+        made = [
+            {**usual, "quotes": [{"turn": one.get("turn", ref), "words": one.get("words", SAID)}], **one}
+            for one in lines
+        ]
         return {"suggestions": made}
 
     return answer

@@ -83,7 +83,10 @@ def test_a_line_does_not_change_its_standing_or_its_day(before, after):
         (f"{RULE}- Be brief.\n* always  run the linter\n", f"{RULE}- Be brief.\n"),
         (f"## Testing\r\n\r\n{RULE}- Be brief.\r\n{RULE}", f"## Testing\r\n\r\n{RULE}- Be brief.\r\n"),
         (f"## Testing\n\n{RULE}\n## Git\n\nx\n\n## Testing\n\n{RULE}", f"## Testing\n\n{RULE}\n## Git\n\nx\n"),
-        ("## Rules\n- Отвечай кратко.\n- Пиши тесты.\n- Отвечай кратко.\n", "## Rules\n- Отвечай кратко.\n- Пиши тесты.\n"),
+        (
+            "## Rules\n- Отвечай кратко.\n- Пиши тесты.\n- Отвечай кратко.\n",
+            "## Rules\n- Отвечай кратко.\n- Пиши тесты.\n",
+        ),
         ("Never guess.\n\nBe brief.\n\nNever guess.\n", "Never guess.\n\nBe brief.\n"),
     ],
 )
@@ -92,7 +95,23 @@ def test_an_exact_repeat_goes_and_every_other_byte_stays(before, after):
 
 
 def test_every_line_is_in_one_unit_whatever_the_markdown():
-    scraps = ["# A", "- b", "  - c", "1. d", "```", "~~~", "", "    e", "> f", "---", "| g |", "|---|", "<div>", "[h]: i", "\f"]
+    scraps = [
+        "# A",
+        "- b",
+        "  - c",
+        "1. d",
+        "```",
+        "~~~",
+        "",
+        "    e",
+        "> f",
+        "---",
+        "| g |",
+        "|---|",
+        "<div>",
+        "[h]: i",
+        "\f",
+    ]
     for seed in range(300):
         rng = random.Random(seed)
         text = "".join(rng.choice(scraps) + rng.choice(["\n", "\n", "\r\n", "\r"]) for _ in range(12))

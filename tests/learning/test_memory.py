@@ -3,7 +3,9 @@
 from app.learning.passes.memory import MOST_LINKS
 from tests.learning.support import enable_learning, run_pass
 
-LINKS = "{ knowledgeLinks(kind: RESTATEMENT, state: null) { totalCount nodes { state knowledge { id } other { id } } } }"
+LINKS = (
+    "{ knowledgeLinks(kind: RESTATEMENT, state: null) { totalCount nodes { state knowledge { id } other { id } } } }"
+)
 STATES = "{ knowledgeItems { nodes { id state confidence } } }"
 
 
@@ -35,7 +37,9 @@ def test_exact_restatements_link_to_the_widest_item_and_nothing_is_judged(ws):
 
 def test_a_pass_links_a_bounded_batch_and_the_next_goes_on(learning):
     texts = [f"{bullet}Host h{number} is slow." for number in range(MOST_LINKS + 1) for bullet in ("", "- ")]
-    query = "mutation($items: [RememberInput!]!) { rememberMany(inputs: $items, linkForReview: false) { error { code } } }"
+    query = (
+        "mutation($items: [RememberInput!]!) { rememberMany(inputs: $items, linkForReview: false) { error { code } } }"
+    )
     learning.agent(query, items=[{"content": text} for text in texts])
     assert consolidate(learning)["totalCount"] == MOST_LINKS
     assert consolidate(learning)["totalCount"] == MOST_LINKS + 1

@@ -118,7 +118,10 @@ def test_what_a_person_wrote_is_not_reworded_without_review(learning, model):
     configure(learning, agent="agent", mode="AUTONOMOUS", holdInstructions=False)
     for name, author in (("theirs", learning.operator), ("other", learning.operator), ("mine", None), ("plain", None)):
         learn(learning, name, steps(0, 1, 2, len(name) - 1), as_=author, description=f"Deploys {name}.")
-    polish = [{"name": name, "description": f"Deploys {name}. Use when asked to push an image."} for name in ("other", "plain")]
+    polish = [
+        {"name": name, "description": f"Deploys {name}. Use when asked to push an image."}
+        for name in ("other", "plain")
+    ]
     model.script(folding("mine", "theirs") | {"polish": polish})
     assert outcomes(upkeep(learning)) == [("CONFLICT", "WAITING"), ("CONFLICT", "WAITING"), ("SKILL", "APPLIED")]
 
@@ -148,7 +151,9 @@ def test_a_careless_model_cannot_thin_out_the_library(learning, model, seed):
         learn(learning, name, f"{steps(*sorted(rng.sample(range(6), 5)))}\n## Care\n\n- Mind {'xyzwvut'[at] * 3}.")
     before, digests = library(learning), learning.admin(originals)
     asked = [*names, "original", "../x"]
-    folds = [{"keep": rng.choice(asked), "fold": rng.sample(asked, size), "description": "Do it."} for size in (9, *[1] * 9)]
+    folds = [
+        {"keep": rng.choice(asked), "fold": rng.sample(asked, size), "description": "Do it."} for size in (9, *[1] * 9)
+    ]
     model.script({"folds": folds, "polish": [{"name": name, "description": "Obsolete."} for name in asked]})
     report = upkeep(learning)
     after = library(learning)
