@@ -57,8 +57,17 @@ def is_behind(proposal: Proposal, skill: Skill | None) -> bool:
     return skill is not None and skill.current_version != proposal.base_version
 
 
+def check_about_skill(proposal: Proposal) -> None:
+    if proposal.kind is ProposalKind.INSTRUCTIONS:
+        raise Conflict(
+            "This proposal changes an agent's instructions, and no skill. It can only be applied or rejected. "
+            f"`living-skills learn review {proposal.id}` shows it."
+        )
+
+
 def candidate_of(proposal: Proposal) -> tuple[str, str]:
     """Its version and its digest."""
+    check_about_skill(proposal)
     if proposal.candidate_version is None or proposal.candidate_digest is None:
         raise Conflict("This proposal is a draft, with no change yet. Supply one: `propose` with its id as `draftId`.")
     return proposal.candidate_version, proposal.candidate_digest

@@ -95,19 +95,20 @@ async def _place(
 ) -> LearningChangeState:
     if change.nature is not Nature.CONFLICT and not writes_of(change):
         raise _Dropped("it changes nothing.")
+    waiting = await waiting_for(draft.state, change.owner)
+    at_once = controls.applies_at_once(change.nature)
+    if not at_once and any(_is_same(other, change) for other in waiting):
+        raise _Dropped("it is waiting for review already.")
     if await draft.state.get_many(DeclinedMark, change.marks):
         raise _Dropped("a person has rejected, undone or settled this before.")
     try:
         written = await draft.tried(change.owner, writes_of(change), change.subject())
     except Blocked as blocked:
         raise _Dropped(f"{', '.join(blocked.targets)} changed meanwhile or cannot be written. {blocked}") from None
-    if controls.applies_at_once(change.nature):
+    if at_once:
         await draft.add([change.model_copy(update={"state": LearningChangeState.APPLIED}), *written])
         return LearningChangeState.APPLIED
 
-    waiting = await waiting_for(draft.state, change.owner)
-    if any(_is_same(other, change) for other in waiting):
-        raise _Dropped("it is waiting for review already.")
     # What this very plan suggests, anew or again, is not older than this.
     older = [other for other in waiting if not any(_is_same(other, sibling) for sibling in plan)]
     replaced = [other for other in older if other.nature is change.nature and _targets(other) & _targets(change)]
@@ -136,7 +137,7 @@ async def _change(caller: Caller, one: LearningPass, index: int, suggestion: Sug
         project=one.project,
         nature=nature,
         state=LearningChangeState.WAITING,
-        skills=tuple(write for write in suggestion.skills if (write.before, write.was) != (write.after, write.becomes)),
+        skills=tuple(write for write in suggestion.skills if not write.changes_nothing),
         files=tuple(write for write in suggestion.files if write.before != write.after),
         turns=tuple(dict.fromkeys(suggestion.evidence))[:_MOST_TURNS],
         content=Rationale(title=excerpt(_safe(suggestion.title), _TITLE_CHARACTERS), reason=_safe(suggestion.reason)),

@@ -1,9 +1,32 @@
 """Background work."""
 
-from app.jobs import Duty
-from app.learning.running import agents_with_pending_passes, run_next_pass
-from projections.passes import PassRequested
+from app.jobs import Duty, following
+from app.learning import review, running, schedule
+from projections.agent_files import AgentFileShipped, AgentFileWritten
+from projections.library import LearnedSkillChanged
+from projections.passes import LearningConfigured, PassRequested
+
+_WRITES = (AgentFileShipped.type, AgentFileWritten.type, LearnedSkillChanged.type)
 
 DUTIES: tuple[Duty, ...] = (
-    Duty(name="learning", pending=agents_with_pending_passes, work=run_next_pass, woken_by=[PassRequested.type]),
+    Duty(
+        name="learning",
+        pending=running.agents_with_pending_passes,
+        work=running.run_next_pass,
+        woken_by=[PassRequested.type],
+    ),
+    Duty(
+        name="learning-schedule",
+        pending=schedule.anything_due,
+        work=schedule.request_due_passes,
+        woken_by=[LearningConfigured.type],
+        every_seconds=60,
+    ),
+    following("review-overtaken", _WRITES, review.clear_overtaken),
+    Duty(
+        name="review-overdue",
+        pending=review.agents_with_overdue_changes,
+        work=lambda job: review.clear_stale(job.caller, job.id),
+        every_seconds=3600,
+    ),
 )

@@ -9,10 +9,11 @@ from app.jsonvalues import check_value
 from app.learning.writing import Blocked, Draft, Write
 from app.redaction import Statement
 from app.requests import Request
+from app.store.conditions import Between
 from app.store.overlay import Overlay
 from app.store.view import Selection, View
 from app.store.writer import Decision
-from projections.events import Reason, Role, excerpt
+from projections.events import Event, Reason, Role, excerpt
 from projections.passes import (
     ChangeSettled,
     ChangeSuggested,
@@ -82,6 +83,19 @@ async def clear_stale(caller: Caller, agent: str) -> None:
         return Decision(draft.facts)
 
     await caller.commit(Request(), decide)
+
+
+async def clear_overtaken(caller: Caller, events: Sequence[Event]) -> None:
+    """For events that change agents' skills and files."""
+    queues = await caller.view.get_many(ReviewQueue, (event.fact.owner or "" for event in events))
+    for queue in queues.values():
+        if queue.change_ids:
+            await clear_stale(caller, queue.id)
+
+
+async def agents_with_overdue_changes(caller: Caller) -> list[str]:
+    overdue = {"state": LearningChangeState.WAITING, "created_at": Between(high=datetime.now(UTC) - LONGEST_WAIT)}
+    return sorted({change.agent for change in await caller.view.find(Selection(LearningChange, overdue))})
 
 
 async def accept(caller: Caller, request: AcceptChange) -> LearningChange:

@@ -89,13 +89,13 @@ async def _pending(caller: Caller, agent: str | None) -> list[LearningPass]:
 async def _run(caller: Caller, one: LearningPass) -> None:
     read: dict[str, Any] = {"read_to": await caller.workspace.position(), "had_model": has_model(caller)}
     try:
-        await commit_plan(caller, one, await _PASSES[one.kind](await _work(caller, one)), **read)
+        await commit_plan(caller, one, await _PASSES[one.kind](await _work(caller, one, read)), **read)
     except SwitchedOff as off:
         await commit_nothing(caller, one, PassState.SKIPPED, "switched_off", str(off))
     except _OverCap as over:
         await commit_nothing(caller, one, PassState.SKIPPED, "daily_cap", str(over))
     except Skipped as skipped:
-        await commit_nothing(caller, one, PassState.SKIPPED, "nothing_to_do", str(skipped), **read)
+        await commit_nothing(caller, one, PassState.SKIPPED, "skipped", str(skipped), **read)
     except NotConfigured as error:
         await commit_nothing(caller, one, PassState.SKIPPED, error.reason, error.message, **read)
     except ModelError as error:
@@ -105,14 +105,14 @@ async def _run(caller: Caller, one: LearningPass) -> None:
         # The job is tried again.
         raise
     except Refusal as refusal:
-        await commit_nothing(caller, one, PassState.FAILED, "refused", refusal.message)
+        await commit_nothing(caller, one, PassState.FAILED, refusal.code.lower(), refusal.message)
     except Exception:
         log.exception("The pass %s failed.", one.id)
         message = "It met a fault in the service, and changed nothing. The server's log has the details."
         await commit_nothing(caller, one, PassState.FAILED, "internal_error", message)
 
 
-async def _work(caller: Caller, one: LearningPass) -> Work:
+async def _work(caller: Caller, one: LearningPass, read: dict[str, Any]) -> Work:
     controls = await controls_in(caller.view, one.agent)
     if why := controls.why_off(one.kind):
         raise SwitchedOff(why)
@@ -131,7 +131,12 @@ async def _work(caller: Caller, one: LearningPass) -> Work:
     async def begin_deep_run() -> None:
         if not has_model(caller):
             raise NotConfigured(Purpose.LEARNING)
-        await caller.commit(Request(), count)
+        try:
+            await caller.commit(Request(), count)
+        except _OverCap:
+            # A pass may go on without the model. Its input is then still to do.
+            read["read_to"] = None
+            raise
 
     return Work(
         caller=caller,

@@ -84,9 +84,6 @@ class ChangeSuggested(ChangeFact):
         how = "waits for review" if self.state is LearningChangeState.WAITING else "was applied"
         return f"A change for {self.owner} ({self.nature}) {how}"
 
-    def cause(self) -> str:
-        return f"pass:{self.pass_id}"
-
     def blobs(self) -> list[str]:
         return [digest for write in self.files for digest in write.blobs()]
 

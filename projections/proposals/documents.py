@@ -42,6 +42,7 @@ class Proposal(Document):
 
     kind: ProposalKind
     state: ProposalState
+    # Empty for a change to an agent's instructions, which `projections.passes` folds.
     skill_id: str
     problem: str = ""
     expected_effect: str = ""
@@ -98,7 +99,7 @@ class KnownCandidate(Document):
 def about(proposal: Proposal) -> dict[str, Any]:
     """The fields that every fact about it has."""
     place = {"project": proposal.project, "owner": proposal.owner}
-    return {"proposal": proposal.id, "kind": proposal.kind, "skill": proposal.skill_id, **place}
+    return {"proposal": proposal.id, "kind": proposal.kind, "skill": proposal.skill_id or None, **place}
 
 
 def queue_id(kind: ProposalKind, skill: str | None, project: str | None, owner: str | None = None) -> str:

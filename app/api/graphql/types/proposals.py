@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
@@ -19,12 +20,19 @@ from app.packages.manifest import Manifest
 from app.store.view import View
 from app.timeline.provenance import links
 from projections import proposals as stored
+from projections.events import Role
+from projections.passes import LearningChange as StoredChange
 from projections.executions import Execution
 from projections.graph import Relation
 from projections.knowledge import Knowledge
 from projections.nodes import NodeKind, version_id
 from projections.proposals import Bump, ProposalKind, ProposalState
 from projections.skills import Skill, SkillVersion, Vetting
+
+if TYPE_CHECKING:
+    from app.api.graphql.types.passes import LearningChange as _LearningChange
+else:
+    _LearningChange = Annotated["LearningChange", strawberry.lazy("app.api.graphql.types.passes")]
 
 
 async def _manifests(view: View, digests: Sequence[str]) -> list[Manifest]:
@@ -49,7 +57,6 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
     id: strawberry.ID
     kind: ProposalKind
     state: ProposalState
-    skill_id: strawberry.ID = about("Of a new skill too, which `skill` is null for until it is applied.")
     project: str | None = about("Only tokens with this project see it.")
     problem: str
     expected_effect: str
@@ -69,6 +76,15 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
     decided_by: Actor | None
     decided_at: datetime | None
     decision_reason: str | None = about("Why it was rejected, or the override given when it was applied.")
+
+    @described("Of a new skill too, which `skill` is null for until it is applied. Null for INSTRUCTIONS.")
+    def skill_id(self) -> strawberry.ID | None:
+        return strawberry.ID(self.value.skill_id) or None
+
+    @described("For INSTRUCTIONS: the agent, the diff and the journal turns that it cites. Null for a reader.")
+    async def learning_change(self) -> _LearningChange | None:
+        is_shown = self.value.kind is ProposalKind.INSTRUCTIONS and self.reader.caller.actor.role.covers(Role.AGENT)
+        return await self.reader.show(StoredChange, self.value.id if is_shown else None)
 
     @strawberry.field
     async def skill(self) -> types.Skill | None:
