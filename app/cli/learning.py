@@ -90,7 +90,8 @@ def config(
 @commands.command()
 def run(
     kinds: Annotated[
-        list[Kind] | None, typer.Argument(metavar="[PASS]...", help=f"Of {', '.join(Kind)}. All that are on unless given.")
+        list[Kind] | None,
+        typer.Argument(metavar="[PASS]...", help=f"Of {', '.join(Kind)}. All that are on unless given."),
     ] = None,
     agent: Annotated[str | None, typer.Option(help="Needed if there are several agents.")] = None,
     as_json: AsJson = False,
@@ -98,7 +99,9 @@ def run(
     """Run passes for an agent, wait, and show their reports. Exits 1 if one fails."""
     client = connect()
     agent = agent or _only_agent(client)
-    request = "mutation($agent: String!, $kind: PassKind!) { it: requestLearningPass(agent: $agent, kind: $kind) { id } }"
+    request = (
+        "mutation($agent: String!, $kind: PassKind!) { it: requestLearningPass(agent: $agent, kind: $kind) { id } }"
+    )
     finished = []
     for kind in kinds or _switched_on(client, agent):
         id = client.send(request, agent=agent, kind=kind.name)["it"]["id"]
@@ -213,7 +216,9 @@ def _switched_on(client: Client, agent: str) -> list[Kind]:
 
 
 def _report(client: Client, id: str) -> Data:
-    report = found(client.send(f"query($id: ID!) {{ it: learningPass(id: $id) {{ {PASS} }} }}", id=id)["it"], "pass", id)
+    report = found(
+        client.send(f"query($id: ID!) {{ it: learningPass(id: $id) {{ {PASS} }} }}", id=id)["it"], "pass", id
+    )
     query = f"""query($id: ID!, $first: Int, $after: String) {{ it: learningPass(id: $id) {{
       changes(first: $first, after: $after) {{ nodes {{ {CHANGE} }} pageInfo {{ hasNextPage endCursor }} }} }} }}"""
     return dict(report, changes=(client.nodes(query, ["it", "changes"], id=id) or [])[::-1])

@@ -68,7 +68,9 @@ def print_status(controls: Data, agents: Sequence[Data], passes: Sequence[Data])
     )
     print_table(("AGENT", "MODE", "RUNS", "DEEP RUNS", "UNREAD TURNS", "TO REVIEW"), rows, "There is no agent yet.")
     say()
-    listed = ((one["id"], local_time(one["requestedAt"]), one["agent"], words(one["kind"]), _end(one)) for one in passes)
+    listed = (
+        (one["id"], local_time(one["requestedAt"]), one["agent"], words(one["kind"]), _end(one)) for one in passes
+    )
     print_table(("PASS", "WHEN", "AGENT", "KIND", "OUTCOME"), listed, "No pass has run yet.")
 
 
@@ -114,6 +116,8 @@ def print_change(change: Data, *, with_evidence: bool) -> None:
 
 def _end(report: Data) -> str:
     if report["state"] != "COMPLETED":
-        return words(report["state"]) + (f" ({words(report['reason'])})" if report["reason"] not in (None, "skipped") else "")
+        return words(report["state"]) + (
+            f" ({words(report['reason'])})" if report["reason"] not in (None, "skipped") else ""
+        )
     counts = {"applied": report["appliedCount"], "for review": report["queuedCount"], "dropped": report["droppedCount"]}
     return ", ".join(["completed", *(f"{count} {what}" for what, count in counts.items() if count)])

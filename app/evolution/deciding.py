@@ -76,7 +76,9 @@ async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
     caller.require(Role.OPERATOR, "apply proposals")
     check_value(request.override_reason, "`overrideReason`", caller.limits)
     if await _is_about_instructions(caller, request.id):
-        await review.accept(reaching(caller), review.AcceptChange(id=request.id, idempotency_key=request.idempotency_key))
+        await review.accept(
+            reaching(caller), review.AcceptChange(id=request.id, idempotency_key=request.idempotency_key)
+        )
         return await caller.need(reaching(caller).view, Proposal, request.id)
     seen = await caller.need(caller.view, Proposal, request.id)
     version, digest = rules.candidate_of(seen)

@@ -4,20 +4,18 @@ from datetime import UTC, datetime
 
 from app.access.caller import Caller
 from app.jobs import Job
-from app.learning.controls import Controls, controls_in, today
+from app.learning.controls import Controls, controls_in
 from app.learning.journals import agents_with_unread_turns
 from app.learning.running import agenda_in, has_model
 from app.learning.tidying.names import current_paths
 from app.requests import Request, new_id
-from app.store.log import EventFilter
 from app.store.overlay import Overlay
 from app.store.view import Selection
 from app.store.writer import Decision
 from projections.agent_files import AgentFile, agent_file_id
-from projections.events import Event
 from projections.journals import JournalTurn
 from projections.knowledge import Knowledge
-from projections.library import LearnedSkill, LearnedSkillChanged
+from projections.library import LearnedSkill
 from projections.passes import (
     Agenda,
     Learner,
@@ -82,7 +80,9 @@ async def _due(caller: Caller, *, first_only: bool = False) -> list[tuple[Learne
     due = []
     for name, learner in learners.items():
         agenda = agendas.get(name) or Agenda(id=name)
-        for kind in kinds_due(workspace.under(levels.get(controls_id(name))), agenda, now, with_model=has_model(caller)):
+        for kind in kinds_due(
+            workspace.under(levels.get(controls_id(name))), agenda, now, with_model=has_model(caller)
+        ):
             progress = agenda.of(kind)
             if name in with_unread if kind is PassKind.DISTILLATION else await _has_news(caller, name, progress):
                 due.append((learner, progress))

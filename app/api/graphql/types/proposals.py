@@ -21,18 +21,18 @@ from app.store.view import View
 from app.timeline.provenance import links
 from projections import proposals as stored
 from projections.events import Role
-from projections.passes import LearningChange as StoredChange
 from projections.executions import Execution
 from projections.graph import Relation
 from projections.knowledge import Knowledge
 from projections.nodes import NodeKind, version_id
+from projections.passes import LearningChange as StoredChange
 from projections.proposals import Bump, ProposalKind, ProposalState
 from projections.skills import Skill, SkillVersion, Vetting
 
 if TYPE_CHECKING:
-    from app.api.graphql.types.passes import LearningChange as _LearningChange
+    from app.api.graphql.types.passes import LearningChange
 else:
-    _LearningChange = Annotated["LearningChange", strawberry.lazy("app.api.graphql.types.passes")]
+    LearningChange = Annotated["LearningChange", strawberry.lazy("app.api.graphql.types.passes")]
 
 
 async def _manifests(view: View, digests: Sequence[str]) -> list[Manifest]:
@@ -82,7 +82,7 @@ class Proposal(Shown[stored.Proposal], ProposalEvaluations, ProposalSignals):
         return strawberry.ID(self.value.skill_id) or None
 
     @described("For INSTRUCTIONS: the agent, the diff and the journal turns that it cites. Null for a reader.")
-    async def learning_change(self) -> _LearningChange | None:
+    async def learning_change(self) -> LearningChange | None:
         is_shown = self.value.kind is ProposalKind.INSTRUCTIONS and self.reader.caller.actor.role.covers(Role.AGENT)
         return await self.reader.show(StoredChange, self.value.id if is_shown else None)
 
