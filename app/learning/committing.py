@@ -8,13 +8,14 @@ from app.access.caller import Caller
 from app.learning.controls import Controls, controls_in
 from app.learning.diffs import diff_of
 from app.learning.plan import Plan, Skipped, Suggestion
-from app.learning.review import MOST_WAITING, drop_stale, settled, waiting_for, writes_of
+from app.learning.review import MOST_WAITING, drop_stale, settled, targets_of, waiting_for, writes_of
 from app.learning.writing import Blocked, Draft, target_of
 from app.requests import Request, derived_id, digest_of_json
 from app.secrets import redact
 from app.store.overlay import Overlay
 from app.store.writer import Decision
-from projections.events import excerpt
+from projections.events import Fact, excerpt
+from projections.knowledge import KnowledgeLinked, LinkKind
 from projections.passes import (
     ChangeSuggested,
     DeclinedMark,
@@ -63,6 +64,8 @@ async def commit_plan(caller: Caller, one: LearningPass, plan: Plan, **outcome: 
                 dropped.append(_safe(f"Dropped “{change.content.title if change.content else ''}”: {reason}"))
         await drop_stale(draft, one.agent)
         kept = await plan.bookkeeping(draft.state) if plan.bookkeeping else ()
+        linking = _linking(one, kept)
+        counts[LearningChangeState.APPLIED] += len(linking)
         finished = PassFinished(
             **about_pass(one),
             **outcome,
@@ -72,7 +75,7 @@ async def commit_plan(caller: Caller, one: LearningPass, plan: Plan, **outcome: 
             dropped=len(dropped),
             content=Report(notes=(*_few(notes), *_few(dropped))),
         )
-        return Decision([*draft.facts, *kept, finished])
+        return Decision([*draft.facts, *kept, *linking, finished])
 
     await caller.commit(Request(), decide)
 
@@ -111,7 +114,7 @@ async def _place(
 
     # What this very plan suggests, anew or again, is not older than this.
     older = [other for other in waiting if not any(_is_same(other, sibling) for sibling in plan)]
-    replaced = [other for other in older if other.nature is change.nature and _targets(other) & _targets(change)]
+    replaced = [other for other in older if _overlap(other, change)]
     if len(waiting) - len(replaced) >= MOST_WAITING:
         raise _Dropped(f"{MOST_WAITING} changes wait for review already. See `living-skills learn review`.")
     why = f"{change.change} is a newer suggestion for the same target."
@@ -119,12 +122,28 @@ async def _place(
     return LearningChangeState.WAITING
 
 
+def _linking(one: LearningPass, kept: Sequence[Fact]) -> list[ChangeSuggested]:
+    """The restatements that a pass linked count as a change, so that they show in its report and can be undone."""
+    links = [fact.link for fact in kept if isinstance(fact, KnowledgeLinked) and fact.kind is LinkKind.RESTATEMENT]
+    change = ChangeSuggested(
+        change=derived_id("chg", one.id, "links"),
+        pass_id=one.id,
+        owner=one.agent,
+        project=one.project,
+        nature=Nature.TIDYING,
+        state=LearningChangeState.APPLIED,
+        links=tuple(links),
+        content=Rationale(title="Link restatements", reason="Each says exactly what another item of knowledge says."),
+    )
+    return [change] if links else []
+
+
 def _is_same(waiting: LearningChange, change: ChangeSuggested) -> bool:
     return waiting.marks[0] == change.marks[0]
 
 
-def _targets(change: LearningChange | ChangeSuggested) -> set[str]:
-    return {target_of(write) for write in writes_of(change)}
+def _overlap(waiting: LearningChange, change: ChangeSuggested) -> bool:
+    return waiting.nature is change.nature and not set(targets_of(waiting)).isdisjoint(targets_of(change))
 
 
 async def _change(caller: Caller, one: LearningPass, index: int, suggestion: Suggestion) -> ChangeSuggested:

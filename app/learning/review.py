@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from app.access.caller import Caller
 from app.errors import Conflict, NotFound
 from app.jsonvalues import check_value
-from app.learning.writing import Blocked, Draft, Write
+from app.knowledge.linking import _closed
+from app.learning.writing import Blocked, Draft, Write, target_of
 from app.redaction import Statement
 from app.requests import Request
 from app.store.conditions import Between
@@ -14,6 +15,7 @@ from app.store.overlay import Overlay
 from app.store.view import Selection, View
 from app.store.writer import Decision
 from projections.events import Event, Reason, Role, excerpt
+from projections.knowledge import KnowledgeLink, LinkState
 from projections.passes import (
     ChangeSettled,
     ChangeSuggested,
@@ -45,6 +47,10 @@ class Undo(Request):
 
 def writes_of(change: LearningChange | ChangeSuggested) -> list[Write]:
     return [*change.skills, *change.files]
+
+
+def targets_of(change: LearningChange | ChangeSuggested) -> list[str]:
+    return [*map(target_of, writes_of(change)), *(f"link {id}" for id in change.links)]
 
 
 def settled(
@@ -133,7 +139,7 @@ async def undo(caller: Caller, request: Undo) -> list[LearningChange]:
 
     async def decide(state: Overlay) -> Decision:
         changes = list((await state.get_many(LearningChange, ids)).values())
-        applied = [change for change in changes if change.state is LearningChangeState.APPLIED and writes_of(change)]
+        applied = [change for change in changes if change.state is LearningChangeState.APPLIED and targets_of(change)]
         if not applied:
             raise _nothing_to_undo(changes)
         draft, edited = Draft(caller, state), []
@@ -144,6 +150,8 @@ async def undo(caller: Caller, request: Undo) -> list[LearningChange]:
                 await draft.add([undone, *await draft.tried(change.agent, inverse, undone.subject())])
             except Blocked as blocked:
                 edited += blocked.targets
+            links = await state.get_many(KnowledgeLink, change.links)
+            await draft.add([_closed(link, LinkState.DISMISSED) for link in links.values()])
         if targets := sorted(set(edited)):
             raise Conflict(
                 f"Nothing was undone, because that would overwrite later edits to {', '.join(targets)}. "
@@ -161,7 +169,9 @@ async def undo(caller: Caller, request: Undo) -> list[LearningChange]:
 def _nothing_to_undo(changes: Sequence[LearningChange]) -> Conflict:
     if any(change.state is LearningChangeState.UNDONE for change in changes):
         return Conflict("It was undone already.")
-    return Conflict("There is nothing to undo: it wrote no skill and no file. What waits for review can be rejected.")
+    return Conflict(
+        "There is nothing to undo: it changed no skill, file or link. What waits for review can be rejected."
+    )
 
 
 async def _accepted(caller: Caller, state: Overlay | View, id: str) -> Draft:

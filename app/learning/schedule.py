@@ -5,15 +5,16 @@ from datetime import UTC, datetime
 from app.access.caller import Caller
 from app.jobs import Job
 from app.learning.controls import Controls, controls_in
-from app.learning.journals import agents_with_unread_turns
+from app.learning.passes.distillation import FEWEST_TURNS
 from app.learning.running import agenda_in, has_model
 from app.learning.tidying.names import current_paths
 from app.requests import Request, new_id
+from app.store.conditions import Between
 from app.store.overlay import Overlay
 from app.store.view import Selection
 from app.store.writer import Decision
 from projections.agent_files import AgentFile, agent_file_id
-from projections.journals import JournalTurn
+from projections.journals import Backlog, JournalTurn
 from projections.knowledge import Knowledge
 from projections.library import LearnedSkill
 from projections.passes import (
@@ -76,7 +77,8 @@ async def _due(caller: Caller, *, first_only: bool = False) -> list[tuple[Learne
     learners = {learner.id: learner for learner in await view.find(Selection(Learner)) if learner.tokens}
     levels = await view.get_many(LearningControls, map(controls_id, learners))
     agendas = await view.get_many(Agenda, learners)
-    with_unread = set(await agents_with_unread_turns(caller))
+    # With fewer, the distiller would only pass over them. Left alone, they add up.
+    with_unread = {one.id for one in await view.find(Selection(Backlog, {"unread_turns": Between(FEWEST_TURNS)}))}
     due = []
     for name, learner in learners.items():
         agenda = agendas.get(name) or Agenda(id=name)

@@ -77,6 +77,8 @@ class ChangeSuggested(ChangeFact):
     pass_id: str
     skills: tuple[SkillWrite, ...] = ()
     files: tuple[FileWrite, ...] = ()
+    # The links that it made between items of knowledge.
+    links: tuple[str, ...] = ()
     turns: tuple[str, ...] = ()
     content: Rationale | None = None
 
@@ -122,6 +124,7 @@ class LearningChange(Document):
     reason: str
     skills: tuple[SkillWrite, ...]
     files: tuple[FileWrite, ...]
+    links: tuple[str, ...]
     turns: tuple[str, ...]
     marks: tuple[str, ...]
     created_at: datetime
@@ -185,6 +188,7 @@ def _suggested(fact: ChangeSuggested, event: Event) -> Iterator[Change[Any]]:
             reason=said.reason,
             skills=fact.skills,
             files=fact.files,
+            links=fact.links,
             turns=fact.turns,
             marks=fact.marks,
         )

@@ -2,12 +2,13 @@
 
 import contextlib
 import functools
-import secrets
+import sys
+from pathlib import Path
 
 import pytest
 
 from tests.harness import Server, Workspace
-from tests.learning.support import enable_learning
+from tests.learning.support import enable_learning, server_settings
 from tests.scripted_model import ScriptedModel
 
 
@@ -17,14 +18,7 @@ def _started(session, mongo_url, folder):
     stack = contextlib.ExitStack()
     session.addfinalizer(stack.close)
     model = stack.enter_context(ScriptedModel())
-    settings = {
-        "mongo_url": mongo_url,
-        "mongo_database": f"learning_{secrets.token_hex(4)}",
-        "embedding_model": "none",
-        "spending_limit_tokens": 10**9,
-        **model.settings("learning"),
-    }
-    server = stack.enter_context(Server(folder / "learning-data", **settings))
+    server = stack.enter_context(Server(folder / "learning-data", **server_settings(mongo_url, model)))
     server.model = model
     return server
 
@@ -47,7 +41,27 @@ def model(learning_server):
 @pytest.fixture
 def learning(learning_server, model):
     """An empty workspace with learning on. Its agent is named `agent`. The log and projections must end in step."""
-    ws = Workspace(learning_server)
+    yield from _checked_workspace(learning_server)
+
+
+def _checked_workspace(server):
+    ws = Workspace(server)
     enable_learning(ws)
     yield ws
     assert ws.admin("{ verify { problems } }")["problems"] == []
+
+
+@pytest.fixture(scope="session")
+def puppet_server(server, tmp_path_factory):
+    """Its passes hand back the plan that the test states: see puppet.py."""
+    with ScriptedModel() as model:
+        command = [sys.executable, str(Path(__file__).with_name("puppet.py"))]
+        data_dir = tmp_path_factory.mktemp("puppet") / "data"
+        with Server(data_dir, command=command, **server_settings(server.mongo_url, model)) as started:
+            started.model = model
+            yield started
+
+
+@pytest.fixture
+def puppet(puppet_server):
+    yield from _checked_workspace(puppet_server)

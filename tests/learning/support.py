@@ -7,6 +7,8 @@ accept(learning, report["changes"][0]["id"])
 undo(learning, report["id"])
 """
 
+import secrets
+
 from tests.harness import eventually
 
 CHANGE = """id nature state title reason targets accepted decisionReason evidence { ref }
@@ -15,6 +17,12 @@ PASS = f"""id agent kind state reason message notes scheduled deep appliedCount 
   changes(first: 100) {{ nodes {{ {CHANGE} }} }}"""
 CONTROLS = """enabled distillation skillLearning libraryUpkeep workspaceConsolidation memoryConsolidation
   instructionReview mode preset scheduled holdInstructions intervalHours dailyCap overridden"""
+
+
+def server_settings(mongo_url, model):
+    """With a database of its own, since any node on a database takes its passes."""
+    own = {"mongo_url": mongo_url, "mongo_database": f"learning_{secrets.token_hex(4)}", "embedding_model": "none"}
+    return {**own, "spending_limit_tokens": 10**9, **model.settings("learning")}
 
 
 def configure(ws, as_=None, **choices):
@@ -67,3 +75,33 @@ def reject(ws, id, reason=None, as_=None):
 def undo(ws, id, as_=None):
     """Of a pass, or of one change."""
     return (as_ or ws.operator)("mutation($id: ID!) { undoLearning(id: $id) { id state } }", id=id)
+
+
+def ship_files(ws, files, as_=None):
+    """Path → text, over whatever the server has."""
+    agent = as_ or ws.agent
+    known = {one["path"]: one["digest"] for one in agent("{ agentFiles { nodes { path digest } } }")["nodes"]}
+    shipped = [{"path": path, "text": text, "replaces": known.get(path)} for path, text in files.items()]
+    agent.mutate("shipAgentFiles", "path", files=shipped)
+
+
+def own_files(ws, as_=None):
+    found = (as_ or ws.agent)("{ agentFiles { nodes { path text } } }")["nodes"]
+    return {one["path"]: one["text"] for one in found if one["text"] is not None}
+
+
+def ship_turns(ws, *texts, as_=None):
+    """As a journal of their own."""
+    key = secrets.token_hex(8)
+    turns = [{"key": f"{key}-{n}", "entries": [{"kind": "PERSON", "text": text}]} for n, text in enumerate(texts)]
+    (as_ or ws.agent).mutate("shipJournal", "stored", key=key, turns=turns)
+
+
+def wish(nature, files=None, skills=None, title="A change", evidence=()):
+    """One suggestion, for the `puppet` workspace."""
+    return {"nature": nature, "title": title, "files": files or {}, "skills": skills or {}, "evidence": list(evidence)}
+
+
+def run_plan(ws, *wishes, agent="agent"):
+    ws.server.model.script({"wishes": list(wishes)})
+    return run_pass(ws, "WORKSPACE_CONSOLIDATION", agent)

@@ -12,8 +12,7 @@ from app.api.graphql.types.common import Actor, about, described
 from app.api.graphql.types.journals import JournalTurn
 from app.learning import diffs, journals
 from app.learning.controls import Controls, LearningControl, today
-from app.learning.review import writes_of
-from app.learning.writing import target_of
+from app.learning.review import targets_of
 from app.store.view import Selection
 from projections import passes as stored
 from projections.journals import Backlog
@@ -65,9 +64,9 @@ class LearningChange(Shown[stored.LearningChange]):
     decided_at: datetime | None
     decision_reason: str | None = about("Why it was rejected, was replaced or went stale.")
 
-    @described("Such as `skill deploy` or `file AGENTS.md`. A question for a person has none.")
+    @described("Such as `skill deploy`, `file AGENTS.md` or `link <id>`. A question for a person has none.")
     def targets(self) -> list[str]:
-        return [target_of(write) for write in writes_of(self.value)]
+        return targets_of(self.value)
 
     @strawberry.field
     async def diff(self) -> list[WrittenFile]:
