@@ -10,8 +10,6 @@ from app.evaluations.gate import Standing, standing
 from app.evolution import rules
 from app.evolution.rebasing import catch_up
 from app.jsonvalues import check_value
-from app.learning import review
-from app.learning.controls import reaching
 from app.packages.description import describe
 from app.redaction import Statement
 from app.requests import Request
@@ -20,7 +18,7 @@ from app.store.overlay import Overlay
 from app.store.view import Selection, View
 from app.store.writer import Decision
 from projections.events import Fact, Reason, Role, excerpt
-from projections.proposals import WAITING, Proposal, ProposalKind, SkillApplied, SkillApproved, SkillRejected, about
+from projections.proposals import WAITING, Proposal, SkillApplied, SkillApproved, SkillRejected, about
 from projections.receipts import KeptReceipt, receipt_id
 from projections.skills import Skill, SkillPublished, Vetting
 
@@ -75,11 +73,6 @@ async def apply_proposal(caller: Caller, request: ApplyProposal) -> Proposal:
     """Applying implies approval. The gate is read in the transaction that publishes."""
     caller.require(Role.OPERATOR, "apply proposals")
     check_value(request.override_reason, "`overrideReason`", caller.limits)
-    if await _is_about_instructions(caller, request.id):
-        await review.accept(
-            reaching(caller), review.AcceptChange(id=request.id, idempotency_key=request.idempotency_key)
-        )
-        return await caller.need(reaching(caller).view, Proposal, request.id)
     seen = await caller.need(caller.view, Proposal, request.id)
     version, digest = rules.candidate_of(seen)
     package = await load_package(caller.workspace.blobs, digest)
@@ -122,9 +115,6 @@ async def preview_apply(caller: Caller, request: ApplyProposal) -> ApplyPreview:
     view = caller.view
     proposal = await caller.need(view, Proposal, request.id)
     try:
-        if proposal.kind is ProposalKind.INSTRUCTIONS:
-            await review.check_acceptable(caller, proposal.id)
-            return ApplyPreview(proposal=proposal)
         await _reviewed(caller, view, proposal, request)
     except Conflict as conflict:
         return ApplyPreview(proposal=proposal, blockers=(conflict.message,))
@@ -144,12 +134,10 @@ async def preview_apply(caller: Caller, request: ApplyProposal) -> ApplyPreview:
 async def reject_proposal(caller: Caller, request: RejectProposal) -> Proposal:
     caller.require(Role.OPERATOR, "reject proposals")
     check_value(request.reason, "`reason`", caller.limits)
-    if await _is_about_instructions(caller, request.id):
-        await review.reject(reaching(caller), review.RejectChange(**request.model_dump()))
-        return await caller.need(reaching(caller).view, Proposal, request.id)
 
     async def decide(state: Overlay) -> Decision:
         proposal = await caller.need(state, Proposal, request.id)
+        rules.check_about_skill(proposal)
         rules.check_undecided(proposal)
         return Decision([SkillRejected(**about(proposal), content=Reason(text=request.reason))], proposal.id)
 
@@ -178,12 +166,6 @@ async def proposal_to_decide(
             f"{len(ids)} proposals would publish {skill_id} {version}. Name one as `proposalId`.", proposals=ids
         )
     return max(meant or found, key=lambda proposal: proposal.revised)
-
-
-async def _is_about_instructions(caller: Caller, id: str) -> bool:
-    """Then it is a change in an agent's review queue, and is decided there."""
-    proposal = await reaching(caller).view.get(Proposal, id)
-    return proposal is not None and proposal.kind is ProposalKind.INSTRUCTIONS
 
 
 async def _reviewed(caller: Caller, state: Overlay | View, seen: Proposal, request: ApproveProposal) -> Proposal:

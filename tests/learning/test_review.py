@@ -22,7 +22,7 @@ from tests.scripted_model import Hang
 
 RULES = "Be brief.\n"
 PROPOSAL = """query($id: ID!) { proposal(id: $id) { kind state skillId skill { id } base { id } problem decisionReason
-  evaluation { id } patterns { id } files { path } learningChange { title agent evidence { text } } } }"""
+  evaluation { id } patterns { __typename } files { path } learningChange { title agent evidence { text } } } }"""
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_what_applies_at_once_and_what_waits(ws, mode, holds, applied):
     assert [one["nature"] for one in report["changes"] if one["state"] == "APPLIED"] == applied
     assert report["queuedCount"] == len(review_queue(ws)) == 4 - len(applied)
     assert own_files(ws) == {"MEMORY.md": "Tidy.\n", "AGENTS.md": RULES + "Ask.\n" * ("INSTRUCTIONS" in applied)}
-    assert all(ws.operator.events(fields="summary data causes { node { key } }"))
+    assert all(ws.operator.events(fields="summary data CAUSES"))
 
 
 def test_a_file_cannot_be_changed_under_the_name_of_a_skill(ws):

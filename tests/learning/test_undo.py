@@ -101,12 +101,10 @@ def test_real_tidying_that_was_undone_is_not_redone(learning, model):
 
 
 def test_the_links_of_memory_consolidation_are_undone_and_not_made_again(learning):
-    learning.operator.add_skill("deploy")
-    learning.operator.remember("The staging host is slow.", skillId=None)
-    item = learning.agent.remember("The staging host is slow.", project="a")
-    learning.agent.remember("The staging host is slow.", skillId=None, project="a")
+    for text in ("The staging host is slow.", "- The staging host is **slow**."):
+        learning.agent.remember(text, skillId=None)
     report = run_pass(learning, "MEMORY_CONSOLIDATION")
-    assert report["appliedCount"] == 1, (report, item)
+    assert report["appliedCount"] == 1
     undo(learning, report["id"])
     closed = learning.operator.events(fields="data", types=["knowledge.link_closed"])
     assert closed[-1]["data"]["state"] == "dismissed"

@@ -8,6 +8,7 @@ from app.api.graphql.types.common import described, idempotency_key, optional
 from app.api.graphql.types.proposals import ApplyPreview, Proposal
 from app.evolution import deciding, rebasing
 from app.evolution import proposals as commands
+from app.learning import proposals as any_kind
 from projections import proposals as stored
 from projections.proposals import Bump, ProposalKind, ProposalState
 
@@ -64,7 +65,7 @@ class ProposalQueries:
         request = parsed(
             deciding.ApplyProposal, id=id, override_reason=override_reason, candidate_digest=candidate_digest
         )
-        return info.context.reader.shown(await deciding.preview_apply(info.context.caller, request))
+        return info.context.reader.shown(await any_kind.preview_apply(info.context.caller, request))
 
 
 @strawberry.type
@@ -106,11 +107,11 @@ class ProposalMutations:
             candidate_digest=candidate_digest,
             idempotency_key=idempotency_key,
         )
-        return info.context.reader.shown(await deciding.apply_proposal(info.context.caller, request))
+        return info.context.reader.shown(await any_kind.apply_proposal(info.context.caller, request))
 
     @strawberry.mutation
     async def reject_proposal(
         self, info: Info, id: strawberry.ID, reason: str, idempotency_key: str | None = None
     ) -> Proposal:
         request = parsed(deciding.RejectProposal, id=id, reason=reason, idempotency_key=idempotency_key)
-        return info.context.reader.shown(await deciding.reject_proposal(info.context.caller, request))
+        return info.context.reader.shown(await any_kind.reject_proposal(info.context.caller, request))
