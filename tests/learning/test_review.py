@@ -60,7 +60,7 @@ def test_what_applies_at_once_and_what_waits(ws, mode, holds, applied):
     assert [one["nature"] for one in report["changes"] if one["state"] == "APPLIED"] == applied
     assert report["queuedCount"] == len(review_queue(ws)) == 4 - len(applied)
     assert own_files(ws) == {"MEMORY.md": "Tidy.\n", "AGENTS.md": RULES + "Ask.\n" * ("INSTRUCTIONS" in applied)}
-    assert all(ws.operator.events(fields="summary data CAUSES"))
+    assert "It was wished" not in str(ws.reader.events(fields="summary data"))
 
 
 def test_a_file_cannot_be_changed_under_the_name_of_a_skill(ws):
