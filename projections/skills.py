@@ -121,7 +121,7 @@ class Skill(Document):
     """One with an `owner` is that agent's learned skill. It counts as archived whenever it does not serve."""
 
     collection = "skills"
-    indexes = (("archived", "owner", "_id"),)
+    indexes = (("archived", "_id"), ("archived", "owner", "_id"))
     subject_kind = NodeKind.SKILL
 
     name: str

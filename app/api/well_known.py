@@ -15,7 +15,9 @@ from app.packages.sources.index_format import ARCHIVE, INDEX_PATH, SCHEMA, SKILL
 from app.service import Service
 from app.skills.archives import Artifact, Artifacts, artifact_bytes, artifact_name
 from app.skills.contents import load_package
-from app.skills.queries import all_skills, need_version
+from app.skills.names import name_of
+from app.skills.queries import need_version
+from app.skills.shadowing import effective_page
 from projections.nodes import version_id
 from projections.skills import Skill, SkillVersion
 
@@ -32,11 +34,12 @@ def well_known_routes(service: Service) -> list[Route]:
         return await service.authenticate(bearer_token(request.headers.get("authorization")), source="rest")
 
     async def index(request: Request) -> Response:
-        view = (await caller_of(request)).view
+        caller = await caller_of(request)
+        view = caller.view
         entries: list[dict[str, str]] = []
         page = None
         while page is None or page.has_more:
-            page = await view.page(all_skills(), _PAGE_SIZE, page.end_cursor if page else None)
+            page = await effective_page(view, caller.actor.name, _PAGE_SIZE, page.end_cursor if page else None)
             ids = [version_id(skill.id, skill.current_version) for skill in page.items]
             versions = await view.get_many(SkillVersion, ids)
             found = await artifacts.of(view.blobs, [version.digest for version in versions.values()])
@@ -64,7 +67,7 @@ def well_known_routes(service: Service) -> list[Route]:
 
 def _entry(version: SkillVersion, artifact: Artifact) -> dict[str, str]:
     return {
-        "name": version.skill_id,
+        "name": name_of(version.skill_id),
         "description": (version.description or version.name)[:_MAX_DESCRIPTION_LENGTH],
         "type": SKILL_MD if artifact.file_name == SKILL_FILE else ARCHIVE,
         # Relative, so that it holds behind any proxy or path prefix.

@@ -1,5 +1,202 @@
-"""library"""
+"""`learn skills|show|edit|release|discard|settle|promote|remove`: an agent's learned library."""
+
+import base64
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from app.cli.client import Client, Data
+from app.cli.diffing import _FIELDS as DIFF_FIELDS
+from app.cli.diffing import print_diff
+from app.cli.options import AsJson, Limit, connect, found
+from app.cli.output import counted, local_time, note, print_fields, print_json, print_table, say
+from app.errors import InvalidInput
+from app.limits import Limits
+
 commands = typer.Typer()
+
+Name = Annotated[str, typer.Argument(metavar="SKILL", help="The skill's name.")]
+Agent = Annotated[str | None, typer.Option(metavar="NAME", help="Whose library. Needed if several have this skill.")]
+
+_FIELDS = """id agent name version state byPerson breaches promptedBy updatedAt origin { version }
+  current { digest description } conflicts { path cause message }"""
+_LIST = f"""query($agent: String, $needsPerson: Boolean, $first: Int, $after: String) {{
+  learnedSkills(agent: $agent, needsPerson: $needsPerson, first: $first, after: $after) {{
+    nodes {{ {_FIELDS} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+_HOLDERS = """query($name: String, $first: Int, $after: String) {
+  learnedSkills(name: $name, first: $first, after: $after) { nodes { agent } pageInfo { hasNextPage endCursor } } }"""
+_SHOW = f"""query($name: String!, $agent: String) {{ learnedSkill(name: $name, agent: $agent) {{
+  {_FIELDS} conflicts {{ baseText forkText upstreamText }} }} }}"""
+_DIFF = f"query($name: String!, $agent: String) {{ learnedSkillDiff(name: $name, agent: $agent) {DIFF_FIELDS} }}"
+_PROMOTE = """mutation($input: PromoteLearnedSkillInput!) { promoteLearnedSkill(input: $input) {
+  id kind state skillId candidateVersion } }"""
+
+
+@commands.command()
+def skills(
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's.")] = None,
+    waiting: Annotated[bool, typer.Option("--waiting", help="Only those quarantined or in conflict.")] = False,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what agents have learned: their forks, and their own skills."""
+    learned = connect().nodes(_LIST, ["learnedSkills"], limit, agent=agent, needsPerson=waiting) or []
+    if as_json:
+        print_json(learned)
+        return
+    rows = ((one["agent"], one["name"], one["version"], _kind(one), _state(one)) for one in learned)
+    print_table(("AGENT", "SKILL", "VERSION", "KIND", "STATE"), rows, "Nothing waits." if waiting else "None yet.")
+
+
+@commands.command()
+def show(name: Name, agent: Agent = None, as_json: AsJson = False) -> None:
+    """Show a learned skill: its state, its conflicts, and how it differs from the original."""
+    client = connect()
+    whose = {"name": name, "agent": _holder(client, name, agent)}
+    learned = found(client.send(_SHOW, **whose)["learnedSkill"], "learned skill", name)
+    diff = None if learned["state"] == "REMOVED" else client.send(_DIFF, **whose)["learnedSkillDiff"]
+    if as_json:
+        print_json(learned | {"diff": diff})
+        return
+    print_fields(
+        {
+            "Skill": f"{learned['name']} {learned['version']} ({learned['id']})",
+            "Agent": learned["agent"],
+            "Kind": _kind(learned),
+            "State": _state(learned),
+            "Written by": "a person" if learned["byPerson"] else "a machine",
+            "Changed": f"{local_time(learned['updatedAt'])} ({learned['promptedBy']})",
+        }
+    )
+    _print_troubles(learned)
+    if diff:
+        say()
+        print_diff(diff)
+
+
+@commands.command()
+def edit(
+    name: Name,
+    folder: Annotated[Path, typer.Argument(help="The skill's files as they should be.")],
+    agent: Agent = None,
+    force: Annotated[bool, typer.Option("--force", help="Even if it has changed since FOLDER was synced.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put a folder into an agent's learned library. Under a workspace skill's name, this forks it."""
+    from app.delivery.lock import Lock
+    from app.delivery.target import held
+    from app.packages.sources.folder import FolderTree
+    from app.packages.sources.reading import SkillReader
+
+    if not folder.is_dir():
+        raise InvalidInput(f"{str(folder)!r} is not a folder. Give the one that holds the skill's SKILL.md.")
+    tree = FolderTree(folder)
+    reader = SkillReader(tree, tree.root, Limits())
+    files = [
+        {"path": file.path, "content": base64.b64encode(file.content).decode(), "executable": file.executable}
+        for file in reader.package().files.values()
+    ]
+    for warning in reader.warnings:
+        note(warning, "yellow")
+    # A synced folder knows which version was edited, so an old copy cannot undo what came after it.
+    with held(folder.resolve().parent, write=False) as target:
+        locked = (Lock.read(target) or Lock()).skills.get(folder.resolve().name)
+    based_on = locked.digest if locked and locked.id == name and not force else None
+    learned = _change("editLearnedSkill", "EditLearnedSkillInput", name, agent, as_json, files=files, basedOn=based_on)
+    if learned["state"] == "QUARANTINED":
+        raise typer.Exit(1)
+
+
+@commands.command()
+def release(name: Name, agent: Agent = None, as_json: AsJson = False) -> None:
+    """Let a quarantined fork serve as it is."""
+    _change("releaseLearnedSkill", "ReleaseLearnedSkillInput", name, agent, as_json)
+
+
+@commands.command()
+def discard(name: Name, agent: Agent = None, as_json: AsJson = False) -> None:
+    """Drop a quarantined fork. The last copy that passed the guard serves again, or else the original."""
+    _change("discardLearnedSkill", "LearnedSkillInput", name, agent, as_json)
+
+
+@commands.command()
+def remove(name: Name, agent: Agent = None, as_json: AsJson = False) -> None:
+    """Take a skill out of an agent's learned library. Its versions and runs stay on record."""
+    _change("removeLearnedSkill", "LearnedSkillInput", name, agent, as_json)
+
+
+@commands.command()
+def settle(
+    name: Name,
+    path: Annotated[str, typer.Argument(help="The file in conflict.")],
+    keep: Annotated[str | None, typer.Option(metavar="fork|upstream", help="The side whose file stays.")] = None,
+    file: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Holds the merged text.")] = None,
+    agent: Agent = None,
+    as_json: AsJson = False,
+) -> None:
+    """Settle a conflict between a fork and its original."""
+    from app.packages.text import decode_text
+
+    if (keep is None) == (file is None) or keep not in (None, "fork", "upstream"):
+        raise typer.BadParameter("Give one of --keep fork, --keep upstream and --file.")
+    choice = {"path": path, "side": keep and keep.upper(), "text": file and decode_text(file.read_bytes())}
+    _change("settleLearnedSkillConflict", "SettleLearnedSkillConflictInput", name, agent, as_json, **choice)
+
+
+@commands.command()
+def promote(
+    name: Name,
+    agent: Agent = None,
+    message: Annotated[str | None, typer.Option("--message", "-m", help="The problem that it solves.")] = None,
+    expect: Annotated[str | None, typer.Option(help="What later runs should show.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Propose a learned skill to the whole workspace."""
+    client = connect()
+    request = {"name": name, "agent": _holder(client, name, agent), "problem": message, "expectedEffect": expect}
+    proposal = client.send(_PROMOTE, input=request)["promoteLearnedSkill"]
+    if as_json:
+        print_json(proposal)
+    else:
+        say(f"Proposed {proposal['skillId']} {proposal['candidateVersion']} as {proposal['id']}. A person decides.")
+
+
+def _holder(client: Client, name: str, agent: str | None) -> str | None:
+    """The one agent that has this skill. None is the token's own library."""
+    holders = [] if agent else [one["agent"] for one in client.nodes(_HOLDERS, ["learnedSkills"], 10, name=name) or []]
+    if len(holders) > 1:
+        raise InvalidInput(f"Several agents have learned {name}: {', '.join(holders)}. Name one with --agent.")
+    return agent or next(iter(holders), None)
+
+
+def _change(mutation: str, input_type: str, name: str, agent: str | None, as_json: bool, **more: Any) -> Data:
+    client = connect()
+    query = f"mutation($input: {input_type}!) {{ {mutation}(input: $input) {{ {_FIELDS} }} }}"
+    learned: Data = client.send(query, input={"name": name, "agent": _holder(client, name, agent), **more})[mutation]
+    if as_json:
+        print_json(learned)
+    else:
+        say(f"{learned['agent']}'s {learned['name']} {learned['version']}: {_state(learned)}.")
+        _print_troubles(learned)
+    return learned
+
+
+def _print_troubles(learned: Data) -> None:
+    for breach in learned["breaches"]:
+        say(breach, "red")
+    for conflict in learned["conflicts"]:
+        say(f"{conflict['path']}: {conflict['message']}", "yellow")
+    if learned["breaches"]:
+        note("The original serves. A person can `learn release` or `learn discard` this copy.")
+    elif learned["conflicts"]:
+        note("The fork's side serves. A person can `learn settle` each file.")
+
+
+def _kind(learned: Data) -> str:
+    return f"fork of {learned['origin']['version']}" if learned["origin"] else "own"
+
+
+def _state(learned: Data) -> str:
+    conflicts = f", {counted(len(learned['conflicts']), 'conflict')}" if learned["conflicts"] else ""
+    return f"{learned['state'].lower()}{conflicts}"

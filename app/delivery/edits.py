@@ -10,6 +10,7 @@ from app.delivery.target import NOT_A_FILE, Files, Target
 from app.errors import InvalidInput
 from app.packages.findings import quoted
 from app.requests import digest_of_json
+from app.skills.names import is_learned_version
 
 _PROPOSE = "mutation($input: ProposeInput!) { propose(input: $input) { id } }"
 
@@ -40,6 +41,8 @@ def is_applied(api: Api, proposal: str) -> bool:
 
 def propose_edit(api: Api, target: Target, base: Locked, present: Files, offer: Offer) -> str:
     """Returns the proposal's id."""
+    if is_learned_version(base.version):
+        raise InvalidInput(f"This is a learned skill. `living-skills learn edit {base.id} FOLDER` keeps the edit.")
     paths = changed_paths(present, [base], interrupted=False)
     request = {
         "skillId": base.id,

@@ -16,12 +16,12 @@ T = TypeVar("T")
 
 _PER_REQUEST = 100
 _BYTES_PER_REQUEST = 8 * MIB
-_CURRENT = """query($first: Int, $after: String) { skills(first: $first, after: $after) {
-  nodes { id current { version digest } } pageInfo { hasNextPage endCursor } } }"""
+_CURRENT = """query($first: Int, $after: String) { skills: %s(first: $first, after: $after) {
+  nodes { id: libraryName current { version digest } } pageInfo { hasNextPage endCursor } } }"""
 _VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {
   nodes { version digest } pageInfo { hasNextPage endCursor } } } }"""
+_LEARNED = "query($name: String!) { learnedSkill(name: $name) { id } }"
 _TYPES = {"id": "ID!", "version": "String!", "path": "String!"}
-_OF_VERSION = "skill(id: $id) { version(version: $version) { %s } }"
 
 
 class Api(Protocol):
@@ -76,25 +76,30 @@ def _damaged(what: str) -> InvalidInput:
 
 
 class Library:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, *, effective: bool = False) -> None:
+        """With `effective`, the caller's learned skills stand in for the workspace's, under the same ids."""
         self._api = api
+        self._effective = effective
+        self._skill = "effectiveSkill(name: $id)" if effective else "skill(id: $id)"
+        holder = "effectiveSkill(name: $id, version: $version)" if effective else self._skill
+        self._of_version = holder + " { version(version: $version) { %s } }"
 
     def current(self) -> dict[str, Release]:
         """Of every skill that is not archived."""
-        skills = self._api.nodes(_CURRENT, ["skills"]) or []
+        skills = self._api.nodes(_CURRENT % ("effectiveSkills" if self._effective else "skills"), ["skills"]) or []
         return {skill["id"]: Release(skill["id"], **skill["current"]) for skill in skills}
 
     def archived(self, ids: Sequence[str]) -> set[str]:
-        answers = self._each([("skill(id: $id) { archived }", {"id": id}) for id in ids])
+        answers = self._each([(f"{self._skill} {{ archived }}", {"id": id}) for id in ids])
         return {id for id, skill in zip(ids, answers, strict=True) if skill and skill["archived"]}
 
     def releases(self, named: Sequence[tuple[str, str | None]]) -> list[Release]:
         """By id and version. None is the current version."""
         fields = "version digest"
         asked = [
-            (_OF_VERSION % fields, {"id": id, "version": version})
+            (self._of_version % fields, {"id": id, "version": version})
             if version
-            else (f"skill(id: $id) {{ version: current {{ {fields} }} }}", {"id": id})
+            else (f"{self._skill} {{ version: current {{ {fields} }} }}", {"id": id})
             for id, version in named
         ]
         found = []
@@ -109,11 +114,13 @@ class Library:
     def release_with(self, id: str, digest: str) -> Release | None:
         """The newest version of the skill that has exactly these files."""
         versions = self._api.nodes(_VERSIONS, ["skill", "versions"], id=id) or []
+        if self._effective and (learned := self._api.send(_LEARNED, name=id)["learnedSkill"]):
+            versions += self._api.nodes(_VERSIONS, ["skill", "versions"], id=learned["id"]) or []
         return next((Release(id, **version) for version in versions if version["digest"] == digest), None)
 
     def manifests(self, releases: Sequence[Release]) -> Iterator[Manifest]:
         """Pass each to `check_manifest` before using a path of it."""
-        field = _OF_VERSION % "files { path digest size executable }"
+        field = self._of_version % "files { path digest size executable }"
         for skill in self._each([(field, _named(release)) for release in releases], _PER_REQUEST // 2):
             yield Manifest(ManifestEntry(**file) for file in skill["version"]["files"])
 
@@ -121,7 +128,11 @@ class Library:
         """In batches that fit in memory: each order with its contents by path, for `check_contents`."""
         for batch in _bounded((order, _size(order.wanted)) for order in orders):
             contents: list[dict[str, bytes]] = [{} for _ in batch]
-            parts = (((index, part), size) for index, order in enumerate(batch) for part, size in _parts(order))
+            parts = (
+                ((index, part), size)
+                for index, order in enumerate(batch)
+                for part, size in _parts(order, self._of_version)
+            )
             for request in _bounded(parts):
                 for (index, _), skill in zip(request, self._each([part for _, part in request]), strict=True):
                     version = skill["version"]
@@ -151,14 +162,14 @@ def _size(entries: Iterable[ManifestEntry]) -> int:
     return sum(entry.size for entry in entries)
 
 
-def _parts(order: Order) -> Iterator[tuple[tuple[str, Data], int]]:
+def _parts(order: Order, of_version: str) -> Iterator[tuple[tuple[str, Data], int]]:
     """The fields to ask for, each with the size of its answer."""
     named, size = _named(order.release), _size(order.wanted)
     if len(order.wanted) == len(order.manifest.entries) and size <= _BYTES_PER_REQUEST:
-        yield (_OF_VERSION % "files { path content }", named), size
+        yield (of_version % "files { path content }", named), size
         return
     for entry in order.wanted:
-        yield (_OF_VERSION % "file(path: $path) { path content }", named | {"path": entry.path}), entry.size
+        yield (of_version % "file(path: $path) { path content }", named | {"path": entry.path}), entry.size
 
 
 def _bounded(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:

@@ -60,7 +60,7 @@ def sync(
 class _Pass:
     def __init__(self, api: Api, target: Target, dry_run: bool, offer: Offer | None) -> None:
         self._api, self._target, self._dry_run, self._offer = api, target, dry_run, offer
-        self._library = Library(api)
+        self._library = Library(api, effective=True)
         lock = Lock.read(target)
         self._saved = lock.encode() if lock else None
         self._lock = lock or Lock()

@@ -22,6 +22,7 @@ from app.jsonvalues import check_value
 from app.knowledge.recall import DEFAULT_COUNT, DEFAULT_TOKEN_BUDGET, Situation, recall
 from app.requests import Request, derived_id, new_id
 from app.secrets import redact
+from app.skills.names import name_of, namesakes
 from app.store.conditions import Between
 from app.store.overlay import Overlay
 from app.store.view import Selection
@@ -56,7 +57,7 @@ async def join_or_start(caller: Caller, request: StartExecution) -> Execution:
     """For MCP: if a hook has just started this agent's run of this skill, that is the run."""
     caller.require(Role.AGENT, "report runs")
     where = {
-        "skill_id": request.skill_id,
+        "skill_id": namesakes(caller.actor.name, request.skill_id),
         "version": request.version,
         "project": request.project,
         "agent": caller.actor.name,
@@ -161,7 +162,7 @@ async def project_of(caller: Caller, opening: Opening) -> str | None:
 def id_for(caller: Caller, request: StartExecution | RecordExecution) -> str:
     """An external id gives the same run whoever reports it. A retry gets its first id, and so its first blobs."""
     if request.external_id is not None:
-        return derived_id("run", request.skill_id, request.external_id)
+        return derived_id("run", name_of(request.skill_id), request.external_id)
     if request.idempotency_key is not None:
         return derived_id("run", caller.workspace.name, caller.actor.name, request.idempotency_key)
     return new_id("run")

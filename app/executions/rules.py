@@ -10,6 +10,7 @@ from app.executions.steps import Chunk
 from app.knowledge.rules import OFFERED_STATES
 from app.limits import Limits
 from app.requests import derived_id
+from app.skills.names import name_of
 from app.skills.preflight import Preflight, withheld
 from projections.events import Actor, Role
 from projections.executions import (
@@ -32,14 +33,15 @@ class About(TypedDict):
     execution: str
     skill: str
     project: str | None
+    owner: str | None
 
 
-def about(run: Execution) -> About:
-    return {"execution": run.id, "skill": run.skill_id, "project": run.project}
+def about(run: Execution, owner: str | None = None) -> About:
+    return {"execution": run.id, "skill": run.skill_id, "project": run.project, "owner": owner or run.owner}
 
 
 def queue_of(opening: Opening) -> str | None:
-    return opening.session and derived_id("session", opening.session, opening.skill_id)
+    return opening.session and derived_id("session", opening.session, name_of(opening.skill_id))
 
 
 def start(id: str, opening: Opening, checked: Preflight, project: str | None, *, observed: bool) -> ExecutionStarted:
@@ -50,6 +52,7 @@ def start(id: str, opening: Opening, checked: Preflight, project: str | None, *,
         execution=id,
         skill=version.skill_id,
         project=project,
+        owner=version.owner,
         version=version.version,
         digest=version.digest,
         version_basis=opening.version_basis or (VersionBasis.STATED if opening.version else VersionBasis.TIME),
@@ -89,7 +92,7 @@ def offer(
     """Hints are chosen before the transaction. One that a person has retired since is dropped here."""
     known = {hint.knowledge_id for hint in run.hints}
     return [
-        how(**about(run), owner=item.owner, knowledge=item.id, state=item.state, content=Remark(text=hint.reason))
+        how(**about(run, item.owner), knowledge=item.id, state=item.state, content=Remark(text=hint.reason))
         for hint in hints
         if (item := items[hint.knowledge_id]).state in OFFERED_STATES and not item.erased and item.id not in known
     ][: max(0, _LISTED - len(known))]

@@ -11,6 +11,7 @@ from app.executions.commands import id_for, project_of, stored_apart
 from app.executions.recording import Recording
 from app.executions.requests import RecordExecution
 from app.executions.steps import Chunk, chunks_of, need_blobs
+from app.skills.names import name_of
 from app.store.overlay import Overlay
 from app.store.view import View
 from app.store.writer import Decision
@@ -96,7 +97,7 @@ async def _known_run(caller: Caller, state: Overlay | View, id: str, request: Re
     begun = request.execution_id or next(iter(queue.execution_ids if queue else ()), None)
     # A transcript may name a run of another installation.
     run = await state.get(Execution, begun) if begun else None
-    return run if run and run.skill_id == request.skill_id and caller.audience.sees(run) else None
+    return run if run and name_of(run.skill_id) == name_of(request.skill_id) and caller.audience.sees(run) else None
 
 
 def _takes_steps(caller: Caller, run: Execution) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from app.knowledge.indexing import CONDITIONS, CONFIDENCE, COST, SINCE, Items, against_context, folded, having
 from app.knowledge.relevance import Fit, Query, fits
 from app.search.arrays import Mask, highest
+from app.skills.names import namesakes
 from projections.knowledge import KnowledgeState
 
 # A confirmed item takes a place from an unverified one unless that fits the task half again as well.
@@ -42,11 +43,12 @@ class Choice:
 class Chooser:
     """Use it at once: it holds slots."""
 
-    def __init__(self, items: Items, situation: Situation, offerable: Mask, token_budget: int) -> None:
+    def __init__(self, items: Items, situation: Situation, offerable: Mask, token_budget: int, agent: str = "") -> None:
         self._items = items
         self._token_budget = token_budget
         nothing = np.zeros_like(offerable)
-        self._own = having(items, "skill", situation.skill_id) if situation.skill_id else nothing
+        # A fork has its original's knowledge.
+        self._own = having(items, "skill", *namesakes(agent, situation.skill_id)) if situation.skill_id else nothing
         self._capable = having(items, "capability", folded(situation.capability)) if situation.capability else nothing
         self._confirmed = having(items, "state", KnowledgeState.CONFIRMED)
 

@@ -9,6 +9,7 @@ from app.knowledge.choosing import Choice, Chooser, Situation
 from app.knowledge.indexing import KNOWLEDGE, PASSAGES, folded, having, visible_to
 from app.knowledge.relevance import TEXT_CHARACTERS, Query
 from app.knowledge.rules import OFFERED_STATES
+from app.skills.names import namesakes
 from app.store.view import Selection
 from projections.executions import Hint
 from projections.knowledge import Knowledge, KnowledgeState
@@ -36,11 +37,11 @@ async def recall_items(
     caller: Caller, situation: Situation, first: int | None, token_budget: int
 ) -> list[tuple[Knowledge, Hint]]:
     """As `recall`, with the item behind each hint."""
-    is_start, model = first is None, caller.indexes.model
+    is_start, model, agent = first is None, caller.indexes.model, caller.actor.name
     task = situation.task.strip()[:TEXT_CHARACTERS]
     index = caller.indexes.of(KNOWLEDGE, caller.workspace)
     # A run is not held up while a large index loads. Its skill's own knowledge is read ahead of the rest.
-    at_least = Selection(Knowledge, {"skill_id": situation.skill_id})
+    at_least = Selection(Knowledge, {"skill_id": situation.skill_id and namesakes(agent, situation.skill_id)})
     ready = index.ready(at_least) if is_start else index.ready(at_least, _QUESTION_PATIENCE_SECONDS)
     meaning, items, policy = await asyncio.gather(model.embed_query(task, PASSAGES), ready, policy_in(caller.view))
     # The model may have loaded meanwhile.
@@ -52,7 +53,7 @@ async def recall_items(
     offerable &= having(items, "project", None, *_projects(caller, situation))
     # People may read any agent's own knowledge, but it is offered to that agent alone.
     offerable &= having(items, "owner", None, caller.actor.name)
-    chooser = Chooser(items, situation, offerable, token_budget)
+    chooser = Chooser(items, situation, offerable, token_budget, agent)
     choices = chooser.choose(query, DEFAULT_COUNT if first is None else first, is_start=is_start)
 
     # The index only suggests. What is offered is what the documents say now, to this caller.

@@ -1,15 +1,20 @@
 """The original that a name stands for, and pristine copies of it."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from app.access.caller import Caller
-from app.library.names import name_of
+from app.limits import Limits
+from app.packages.editing import unversioned_digest
 from app.packages.package import Package
 from app.packages.relocation import relocated
 from app.skills.contents import load_package
+from app.skills.inspection import SkillDiff, compare_packages
+from app.skills.names import name_of
 from app.store.overlay import Overlay
 from app.store.view import View
+from projections.library import LearnedSkill
 from projections.nodes import version_id
 from projections.skills import KnownPackage, Skill, SkillVersion, known_package_id
 from projections.writes import ForkOrigin
@@ -42,6 +47,18 @@ async def version_with(state: Overlay | View, skill_id: str, digest: str) -> Ski
 async def copy_of(caller: Caller, version: SkillVersion) -> Copy:
     source = await load_package(caller.workspace.blobs, version.digest)
     return Copy(version, source, await asyncio.to_thread(relocated, source, folders_of(version)))
+
+
+def is_original(package: Package, sides: Iterable[Package], limits: Limits) -> bool:
+    """Whether it is one of these, but for skill.yaml's version number."""
+    digest = unversioned_digest(package, limits)
+    return any(digest == unversioned_digest(side, limits) for side in sides)
+
+
+async def diff_from_original(caller: Caller, learned: LearnedSkill) -> SkillDiff:
+    origin = learned.standing.origin if learned.standing else None
+    groups = await compare_packages(caller, learned.name, origin.base if origin else None, learned.digest or "")
+    return SkillDiff(learned.id, origin.version if origin else None, learned.version, groups)
 
 
 def folders_of(version: SkillVersion) -> set[str]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from app.access.caller import Caller
 from app.errors import Forbidden
-from app.library.names import name_of
 from app.packages.package import Package
 from app.skills.contents import load_package
+from app.skills.names import name_of
 from app.skills.queries import all_skills
 from app.store.view import Selection
 from projections.events import Role
@@ -35,9 +35,11 @@ class ShelvedSkill:
     conflicts: tuple[str, ...] = ()
 
 
-def learned_skills(agent: str | None = None, *, needs_person: bool = False) -> Selection[LearnedSkill]:
+def learned_skills(
+    agent: str | None = None, *, name: str | None = None, needs_person: bool = False
+) -> Selection[LearnedSkill]:
     state = {"needs_person": True} if needs_person else {"present": True}
-    return Selection(LearnedSkill, {"owner": agent}, while_=state, order="id")
+    return Selection(LearnedSkill, {"owner": agent, "name": name}, while_=state, order="id")
 
 
 def check_reach(caller: Caller, agent: str) -> None:

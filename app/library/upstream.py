@@ -6,14 +6,11 @@ from dataclasses import replace
 
 from app.access.caller import Caller
 from app.errors import Refusal
-from app.library.forks import Copy, copy_of, original_of, version_with
-from app.library.writing import learned_skill, staged
-from app.limits import Limits
+from app.library.forks import Copy, copy_of, is_original, original_of, version_with
+from app.library.writing import check_edit, learned_skill, staged
 from app.packages import guard
-from app.packages.description import describe
-from app.packages.editing import FileEdit, edited, unversioned_digest
+from app.packages.editing import FileEdit, edited
 from app.packages.merging import Cause, FileConflict, merge_packages
-from app.packages.new_secrets import refuse_new_secrets
 from app.packages.package import Package
 from app.packages.text import text_or_none
 from app.skills.contents import load_package, store_packages
@@ -51,14 +48,14 @@ async def prepare_merge(caller: Caller, agent: str, name: str, resolve: Resolve 
     bases = {conflict.path: conflict.base for conflict in was.conflicts}
     conflicts = []
     for conflict in merge.conflicts:
-        if resolve and (settled := await _resolved(resolve, conflict, package, copy, limits)):
+        if resolve and (settled := await _resolved(caller, resolve, conflict, package, copy)):
             package, by_person = settled, False
         else:
             base = bases.get(conflict.path, was.origin.base)
             conflicts.append(
                 OpenConflict(path=conflict.path, cause=conflict.cause, message=conflict.message, base=base)
             )
-    if await asyncio.to_thread(_is_original, package, copy, limits):
+    if await asyncio.to_thread(is_original, package, (copy.package, copy.source), limits):
         return await staged(caller, learned.name, learned, None, None)
     if was.origin.source == original.digest and package == fork and len(conflicts) == len(was.conflicts):
         return None
@@ -82,7 +79,7 @@ async def merge_base(blobs: Blobs, standing: Standing) -> Package:
 
 async def _adopted(caller: Caller, learned: LearnedSkill, was: Standing, own: Package, copy: Copy) -> SkillWrite | None:
     """The workspace has gained a skill of this name. If it is this one, promoted, this one is now its fork."""
-    if await asyncio.to_thread(_is_original, own, copy, caller.limits):
+    if await asyncio.to_thread(is_original, own, (copy.package, copy.source), caller.limits):
         return await staged(caller, learned.name, learned, None, None)
     if not await version_with(caller.view, learned.id, copy.version.digest):
         return None
@@ -91,13 +88,8 @@ async def _adopted(caller: Caller, learned: LearnedSkill, was: Standing, own: Pa
     return await staged(caller, learned.name, learned, own, becomes)
 
 
-def _is_original(package: Package, copy: Copy, limits: Limits) -> bool:
-    digest = unversioned_digest(package, limits)
-    return any(digest == unversioned_digest(side, limits) for side in (copy.package, copy.source))
-
-
 async def _resolved(
-    resolve: Resolve, conflict: FileConflict, package: Package, upstream: Copy, limits: Limits
+    caller: Caller, resolve: Resolve, conflict: FileConflict, package: Package, upstream: Copy
 ) -> Package | None:
     """The package with the answer in it, if the answer passes the guard against both sides."""
     if conflict.cause not in (Cause.BOTH_CHANGED, Cause.BOTH_ADDED) or None in (conflict.fork, conflict.upstream):
@@ -110,11 +102,9 @@ async def _resolved(
     if any(marker in text and marker not in ours + theirs for marker in _CONFLICT_MARKERS):
         return None
     try:
-        answer, other = (edited(package, [FileEdit(path, content)], limits) for content in (text, theirs))
-        name = upstream.version.skill_id
-        claimed, *sides = (describe(side, name, limits).claimed_id for side in (answer, package, other))
-        refuse_new_secrets(edited(package, [FileEdit(path, f"{ours}\n{theirs}")], limits), answer)
+        answer, other = (edited(package, [FileEdit(path, content)], caller.limits) for content in (text, theirs))
+        check_edit(caller, upstream.version.skill_id, answer, [package, other])
     except Refusal:
         return None
-    is_sound = claimed in sides and text_or_none(answer.files[path].content) is not None
+    is_sound = text_or_none(answer.files[path].content) is not None
     return answer if is_sound and not guard.breaches(answer, package) and not guard.breaches(answer, other) else None

@@ -1,20 +1,22 @@
 """The one way into a learned library. Every id that it writes is a learned one, so no original can be reached."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 
 from app.access.caller import Caller
 from app.errors import Conflict, InvalidInput, NotFound
 from app.library.forks import Copy, copy_of, folders_of, original_of, version_with
-from app.library.names import learned_id, learned_version, name_of
 from app.library.shelf import check_reach
 from app.packages import guard
 from app.packages.description import describe
 from app.packages.identity import slug
 from app.packages.new_secrets import refuse_new_secrets
-from app.packages.package import Package
+from app.packages.package import Package, PackageFile
 from app.packages.relocation import relocated
+from app.packages.text import text_or_none
 from app.skills.contents import load_package, release_of, store_packages
+from app.skills.names import learned_id, learned_version, name_of
 from app.store.overlay import Overlay
 from projections.events import Fact, excerpt
 from projections.library import LearnedSkill, LearnedSkillChanged
@@ -64,7 +66,9 @@ async def prepare_write(
     was = learned.standing if learned else None
     if was and was.sound and not (repairs or by_person):
         raise Conflict(f"{agent}'s fork of {name} is quarantined. A person must release or discard it first.")
-    if learned and learned.digest and was and (not was.breaches or was.sound or based_on == learned.digest):
+    # While a fork is quarantined the original serves, so a pass's edit is an edit of that, and forks it afresh.
+    goes_on = learned and (learned.serves or based_on == learned.digest or (repairs and based_on is None))
+    if learned and learned.digest and was and (goes_on or was.sound):
         if learned.serves and based_on not in (None, learned.digest):
             raise Conflict(f"{agent}'s {name} has changed since this edit was begun. Edit {learned.version} instead.")
         previous: Package | None = await load_package(caller.workspace.blobs, learned.digest)
@@ -75,7 +79,7 @@ async def prepare_write(
     else:
         previous, was = None, Standing()
 
-    await asyncio.to_thread(_check_edit, caller, name, previous, package)
+    await asyncio.to_thread(check_edit, caller, name, package, [previous] if previous else [])
     if learned and package.manifest.digest == learned.digest:
         return await staged(caller, name, learned, package, learned.standing)
     return await staged(caller, name, learned, package, await _guarded(caller, learned, was, package, by_person))
@@ -94,14 +98,10 @@ async def staged(
     return SkillWrite(name=name, before=before, after=after, was=was, becomes=becomes, release=release)
 
 
-async def write_facts(
-    state: Overlay, agent: str, write: SkillWrite, *, cause: str | None, earlier: Sequence[Fact] = ()
-) -> list[Fact]:
-    """For use inside a transaction. If one decision may write a name twice, give its facts so far as `earlier`."""
+async def write_facts(state: Overlay, agent: str, write: SkillWrite, *, cause: str | None) -> list[Fact]:
+    """For use inside a transaction. To write one name twice, fold the first write into `state` before the second."""
     id = learned_id(agent, write.name)
-    own = [fact for fact in earlier if fact.skill == id]
-    last = next((fact for fact in reversed(own) if isinstance(fact, LearnedSkillChanged)), None)
-    now = last or await state.get(LearnedSkill, id)
+    now = await state.get(LearnedSkill, id)
     digest, standing, version = (now.digest, now.standing, now.version) if now else (None, None, None)
     if digest != write.before:
         raise Conflict(f"{agent}'s learned skill {write.name} has changed since. Look at it, then try again.")
@@ -112,10 +112,9 @@ async def write_facts(
     facts: list[Fact] = []
     if write.after and becomes and write.after != digest:
         listed = await state.get(VersionList, id)
-        published = [fact.release for fact in own if isinstance(fact, SkillPublished)]
-        count = len(listed.versions if listed else ()) + len(published) + 1
+        count = len(listed.versions if listed else ()) + 1
         previous, version = version, learned_version(becomes.origin.version if becomes.origin else None, count)
-        release = await _release(state, id, write, published)
+        release = await _release(state, id, write)
         facts.append(SkillPublished(skill=id, owner=agent, version=version, release=release, previous=previous))
     served = now is None or bool(standing and not standing.breaches)
     serves = bool(becomes and not becomes.breaches)
@@ -142,11 +141,9 @@ def _rebased(write: SkillWrite, now: Standing | None) -> Standing:
     return now.model_copy(update={key: value for key, value in becomes if value != getattr(write.was, key)})
 
 
-async def _release(state: Overlay, id: str, write: SkillWrite, published: Sequence[Release]) -> Release:
-    stated = [Release.model_validate_json(write.release)] if write.release else []
-    for release in (*stated, *published):
-        if release.digest == write.after:
-            return release
+async def _release(state: Overlay, id: str, write: SkillWrite) -> Release:
+    if write.release and (release := Release.model_validate_json(write.release)).digest == write.after:
+        return release
     if had := await version_with(state, id, write.after or ""):
         return Release(**{field: getattr(had, field) for field in Release.model_fields})
     raise Conflict(f"The learned skill {write.name} never had this content. Prepare the change again.")
@@ -166,11 +163,22 @@ async def _pristine_copy(caller: Caller, name: str, based_on: str | None) -> Cop
     return await copy_of(caller, version)
 
 
-def _check_edit(caller: Caller, name: str, previous: Package | None, package: Package) -> None:
-    refuse_new_secrets(previous, package)
-    claimed = describe(package, name, caller.limits).claimed_id
-    if claimed != name and not (previous and claimed == describe(previous, name, caller.limits).claimed_id):
+def check_edit(caller: Caller, name: str, package: Package, sources: Sequence[Package]) -> None:
+    """Refuses a package with a name or a secret that none of those it was made from has."""
+    claimed, *known = (describe(one, name, caller.limits).claimed_id for one in (package, *sources))
+    if claimed not in (name, *known):
         raise InvalidInput(f"The package calls itself {claimed!r}. A learned skill keeps its name: call it {name!r}.")
+    refuse_new_secrets(_laid_end_to_end(sources), package)
+
+
+def _laid_end_to_end(packages: Sequence[Package]) -> Package | None:
+    if len(packages) < 2:
+        return next(iter(packages), None)
+    texts: dict[str, str] = defaultdict(str)
+    for package in packages:
+        for path, file in package.files.items():
+            texts[path] += f"{text_or_none(file.content) or ''}\n"
+    return Package.restore(PackageFile(path, text.encode()) for path, text in texts.items())
 
 
 async def _guarded(

@@ -67,7 +67,7 @@ async def watch(caller: Caller, skill_ids: Sequence[str]) -> None:
 
 async def _watch_success(caller: Caller, skill: Skill, tallies: Sequence[Tally], last: Degradation | None) -> None:
     version = skill.current_version
-    about: dict[str, Any] = {"skill": skill.id, "version": version}
+    about: dict[str, Any] = {"skill": skill.id, "owner": skill.owner, "version": version}
     fact: DegradationDetected | DegradationEnded
     if last and last.ended_at is None:
         history = History.of(_seen_from(last.project, tallies), version)
@@ -111,7 +111,9 @@ async def _watch_patterns(caller: Caller, skill: Skill, tables: Sequence[TraitTa
     known = await view.get(Findings, findings_id) or Findings(id=findings_id)
     news = [one for one in strong if one.key not in known.patterns][: max(0, _ANNOUNCED - len(known.patterns))]
     found = [await _announcement(view, version, one, tables) for one in news]
-    draft = await _draft(view, version, strong[0], tables) if await _wants_draft(view, skill) else None
+    draft = (
+        await _draft(view, version, strong[0], tables) if not skill.owner and await _wants_draft(view, skill) else None
+    )
     if not (found or draft):
         return
 
@@ -120,7 +122,9 @@ async def _watch_patterns(caller: Caller, skill: Skill, tables: Sequence[TraitTa
         if now.current_version != version:
             return Decision([])
         announced = await state.get(Findings, findings_id) or known
-        facts: list[Fact] = [fact for fact in found if fact.pattern not in announced.patterns]
+        facts: list[Fact] = [
+            fact.model_copy(update={"owner": skill.owner}) for fact in found if fact.pattern not in announced.patterns
+        ]
         return Decision([*facts, *(await open_draft(state, **draft) if draft else [])])
 
     await caller.commit(Request(), decide)

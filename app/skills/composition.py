@@ -7,6 +7,7 @@ from semver import Version
 from app.errors import Conflict, NotFound
 from app.packages.contract import Contract, UsedSkill
 from app.packages.ranges import range_problem, satisfies
+from app.skills.names import is_learned
 from app.store.overlay import Overlay
 from app.store.view import View
 from projections.nodes import version_id
@@ -50,7 +51,7 @@ async def resolve_uses(
 async def _best(state: Overlay | View, user: str, used: UsedSkill, pinned: str | None) -> SkillVersion:
     if problem := range_problem(used.version):
         raise Conflict(f"{user} uses {used.id}, and {problem}")
-    skill = await state.get(Skill, used.id)
+    skill = None if is_learned(used.id) else await state.get(Skill, used.id)
     if skill is None or skill.archived:
         remedy = "which is archived. Restore it" if skill else "which is not in this workspace. Import it"
         raise NotFound(f"{user} uses {used.id!r}, {remedy}.")

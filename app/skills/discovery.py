@@ -16,7 +16,8 @@ from app.search.corpus import Corpus
 from app.search.fusion import fused
 from app.search.indexes import Indexes
 from app.search.text import spellings_of, terms_of
-from app.skills.indexing import BODY, HAS_CONTRACT, HEADER, SKILLS, WHOLE, Indexed, capability_label
+from app.skills.indexing import BODY, HAS_CONTRACT, HEADER, SKILLS, WHOLE, Indexed, capability_label, owner_label
+from app.skills.names import name_of
 from app.skills.needs import Environment, Names, Presence, needs
 from projections.skills import Skill
 
@@ -61,11 +62,12 @@ async def search_skills(caller: Caller, indexes: Indexes, search: Search, first:
     corpus = await indexes.of(SKILLS, caller.workspace).ready()
     meaning = await indexes.model.embed_query(task) if task else None
 
-    allowed = _allowed(corpus, search)
+    library = _library(corpus, caller.actor.name)
+    allowed = _allowed(corpus, search, library)
     if not allowed.any():
         return []
     if task:
-        hits = _ranked(corpus, task, meaning.vector if meaning else None, allowed, first)
+        hits = _ranked(corpus, task, meaning.vector if meaning else None, library, allowed, first)
     else:
         hits = [_Hit(id, 0, []) for id in sorted(corpus.items[slot].id for slot in _where(allowed))[:first]]
 
@@ -80,8 +82,17 @@ async def search_skills(caller: Caller, indexes: Indexes, search: Search, first:
     ]
 
 
-def _allowed(corpus: Corpus[Indexed], search: Search) -> Mask:
-    allowed = corpus.labelled(capability_label(search.capability)) if search.capability else corpus.everything()
+def _library(corpus: Corpus[Indexed], agent: str) -> Mask:
+    """The workspace's skills, shadowed by the agent's own."""
+    own = corpus.labelled(owner_label(agent))
+    library: Mask = corpus.labelled(owner_label(None)) | own
+    if shadowed := {name_of(corpus.items[slot].id) for slot in _where(own)}:
+        library[[slot for slot in _where(library) if corpus.items[slot].id in shadowed]] = False
+    return library
+
+
+def _allowed(corpus: Corpus[Indexed], search: Search, library: Mask) -> Mask:
+    allowed = library & corpus.labelled(capability_label(search.capability)) if search.capability else library.copy()
     if search.inputs is not None or search.environment is not None:
         for slot in _where(allowed & corpus.labelled(HAS_CONTRACT)):
             contract = corpus.items[slot].contract
@@ -98,9 +109,11 @@ def _can_run(contract: Contract, search: Search) -> bool:
     return not any(need.binding and need.presence is Presence.MISSING for need in found)
 
 
-def _ranked(corpus: Corpus[Indexed], task: str, meaning: Floats | None, allowed: Mask, first: int) -> list[_Hit]:
+def _ranked(
+    corpus: Corpus[Indexed], task: str, meaning: Floats | None, library: Mask, allowed: Mask, first: int
+) -> list[_Hit]:
     # Every skill is scored, so that a filter does not change the order of those that pass it.
-    slots = np.flatnonzero(corpus.everything())
+    slots = np.flatnonzero(library)
     # A word that a long task repeats matters more, but not in proportion.
     weights = {term: 1 + math.log(count) for term, count in terms_of(task).items()}
     header, whole = (corpus.keywords[field].scores(weights, slots) for field in (HEADER, WHOLE))

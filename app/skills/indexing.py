@@ -10,8 +10,8 @@ from app.packages.manifest import Manifest
 from app.search.corpus import Entry
 from app.search.source import Source
 from app.search.text import passages_of, terms_of
-from app.skills.queries import all_skills
-from app.store.view import View
+from app.skills.names import name_of
+from app.store.view import Selection, View
 from projections.nodes import version_id
 from projections.skills import Skill, SkillArchived, SkillPublished, SkillRestored, SkillVersion
 
@@ -32,6 +32,10 @@ class Indexed:
 
 def capability_label(capability: str) -> str:
     return f"capability:{capability.strip().casefold()}"
+
+
+def owner_label(agent: str | None) -> str:
+    return f"owner:{agent or ''}"
 
 
 async def _entries(view: View, skills: Sequence[Skill]) -> list[Entry[Indexed]]:
@@ -57,14 +61,18 @@ def _entry(version: SkillVersion, skill_file: bytes) -> Entry[Indexed]:
     return Entry(
         id=version.skill_id,
         item=Indexed(version.skill_id, contract),
-        terms={HEADER: terms_of(header), WHOLE: terms_of(f"{version.skill_id}\n{header}\n{body}")},
+        terms={HEADER: terms_of(header), WHOLE: terms_of(f"{name_of(version.skill_id)}\n{header}\n{body}")},
         passages={HEADER: passages_of(header, _HEADER_PASSAGES), BODY: passages_of(body, _BODY_PASSAGES)},
-        labels=[*map(capability_label, version.capabilities), *([HAS_CONTRACT] if contract else [])],
+        labels=[
+            *map(capability_label, version.capabilities),
+            *([HAS_CONTRACT] if contract else []),
+            owner_label(version.owner),
+        ],
     )
 
 
 SKILLS = Source(
-    selection=all_skills(),
+    selection=Selection(Skill, while_={"archived": False}, order="id"),
     event_types=(SkillPublished.type, SkillArchived.type, SkillRestored.type),
     entries=_entries,
 )

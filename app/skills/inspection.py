@@ -15,6 +15,7 @@ from app.secrets import redact
 from app.skills.composition import resolve_uses
 from app.skills.contents import load_package
 from app.skills.importing import UploadedFile
+from app.skills.names import name_of
 from app.skills.queries import need_version
 from projections.nodes import version_id
 from projections.proposals import Proposal
@@ -40,7 +41,7 @@ async def validate_skill(caller: Caller, id: str, version: str | None = None, *,
     """A published version, by today's rules. Its folder is its id, as export and sync name it."""
     published = await need_version(caller, caller.view, id, version)
     package = await load_package(caller.workspace.blobs, published.digest)
-    validation = await asyncio.to_thread(validate, package, id, caller.limits, strict=strict)
+    validation = await asyncio.to_thread(validate, package, name_of(id), caller.limits, strict=strict)
     return await _with_uses(caller, package, replace(validation, id=id, version=published.version))
 
 
@@ -73,7 +74,9 @@ async def diff_versions(
     new = await need_version(caller, caller.view, id, to_version)
     earlier = from_version or new.previous_version
     old = await need_version(caller, caller.view, id, earlier) if earlier else None
-    return SkillDiff(id, earlier, new.version, await _compare(caller, id, old, new.digest))
+    return SkillDiff(
+        id, earlier, new.version, await compare_packages(caller, id, old.digest if old else None, new.digest)
+    )
 
 
 async def diff_proposal(caller: Caller, id: str) -> SkillDiff:
@@ -82,11 +85,11 @@ async def diff_proposal(caller: Caller, id: str) -> SkillDiff:
     if version is None or digest is None:
         raise Conflict("This proposal is a draft, so it has no change to show. Its `problem` says what is wanted.")
     base = await caller.view.get(SkillVersion, version_id(proposal.skill_id, proposal.base_version or ""))
-    groups = await _compare(caller, proposal.skill_id, base, digest)
+    groups = await compare_packages(caller, proposal.skill_id, base.digest if base else None, digest)
     return SkillDiff(proposal.skill_id, proposal.base_version, version, groups)
 
 
-async def _compare(caller: Caller, id: str, base: SkillVersion | None, digest: str) -> list[DiffGroup]:
+async def compare_packages(caller: Caller, id: str, base: str | None, digest: str) -> list[DiffGroup]:
     blobs = caller.workspace.blobs
 
     async def load(manifest: Manifest, other: Manifest | None) -> Package:
@@ -94,7 +97,7 @@ async def _compare(caller: Caller, id: str, base: SkillVersion | None, digest: s
         contents = await blobs.get_many(entry.digest for entry in entries)
         return Package.restore(PackageFile(entry.path, contents[entry.digest], entry.executable) for entry in entries)
 
-    old = Manifest.decode(await blobs.get(base.digest)) if base else None
+    old = Manifest.decode(await blobs.get(base)) if base else None
     new = Manifest.decode(await blobs.get(digest))
     before = await load(old, new) if old else None
-    return await asyncio.to_thread(diff_packages, before, await load(new, old), id, caller.limits)
+    return await asyncio.to_thread(diff_packages, before, await load(new, old), name_of(id), caller.limits)

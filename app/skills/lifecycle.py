@@ -8,7 +8,7 @@ from app.packages.editing import with_version
 from app.redaction import Statement
 from app.requests import Request
 from app.skills.contents import load_package, release_of, store_packages
-from app.skills.queries import need_version
+from app.skills.queries import check_shared, need_version
 from app.skills.versions import bumped
 from app.store.overlay import Overlay
 from app.store.writer import Decision
@@ -33,6 +33,7 @@ class SetArchived(Request):
 async def roll_back(caller: Caller, request: Rollback) -> SkillVersion:
     caller.require(Role.OPERATOR, "roll skills back")
     check_value(request.reason, "`reason`", caller.limits)
+    check_shared(request.id)
     version = await caller.earlier_result(request) or await _roll_back(caller, request)
     return await need_version(caller, caller.view, request.id, version)
 
@@ -40,6 +41,7 @@ async def roll_back(caller: Caller, request: Rollback) -> SkillVersion:
 async def set_archived(caller: Caller, request: SetArchived) -> Skill:
     caller.require(Role.OPERATOR, "archive or restore skills")
     check_value(request.reason, "`reason`", caller.limits)
+    check_shared(request.id)
 
     async def decide(state: Overlay) -> Decision:
         skill = await caller.need(state, Skill, request.id)

@@ -10,12 +10,16 @@ from app.access.policy import policy_in
 from app.errors import Conflict, Forbidden, InvalidInput, NotFound, Refusal
 from app.requests import Input, Name, Request
 from app.skills.composition import contract_of, resolve_uses
+from app.skills.names import is_learned, name_of, namesakes
 from app.skills.needs import Environment, Need, Presence, asks, capability_problems, input_problems, needs
 from app.skills.queries import need_version
+from app.skills.shadowing import effective_id, forked_from
 from app.store.overlay import Overlay
 from app.store.view import View
 from app.store.writer import Decision
 from projections.events import Fact, Role
+from projections.library import LearnedSkill
+from projections.nodes import version_id
 from projections.policy import Approval, ApprovalWithdrawn, PermissionsApproved, approval_id
 from projections.skills import Skill, SkillVersion
 
@@ -91,10 +95,11 @@ async def preflight(
     check_inputs: bool = True,
 ) -> Preflight:
     """Covers the skills that this one uses too, so that a run does not stop half-way."""
-    version = await need_version(caller, state, plan.skill_id, plan.version or (pinned or {}).get(plan.skill_id))
+    version = await _version_to_run(caller, state, plan, agent, (pinned or {}).get(plan.skill_id))
     contract, report = contract_of(version), Preflight(version)
-    if (await caller.need(state, Skill, plan.skill_id)).archived:
-        report.unavailable.append("It is archived. An operator can restore it.")
+    if (await caller.need(state, Skill, version.skill_id)).archived:
+        gone = "It is quarantined, or was removed from its library. `living-skills learn show` says which."
+        report.unavailable.append(gone if version.owner else "It is archived. An operator can restore it.")
     try:
         report.uses = await resolve_uses(state, version.skill_id, contract, pinned)
     except (Conflict, NotFound) as refusal:
@@ -110,6 +115,12 @@ async def preflight(
         report.needs += needs(terms, plan.environment)
         report.permissions += [Ask(part.skill_id, p, rules.verdict(p, approved), binding) for p, binding in asks(terms)]
         report.constraints += [ToolConstraint(t.name, *item) for t in terms.tools for item in t.constraints.items()]
+    if inherited := await _binding_original(state, version.skill_id):
+        # Or an agent could get round the policy by deleting a line of its own copy's contract.
+        approved = await approved_for(state, version.skill_id, agent)
+        own = {ask.permission for ask in report.permissions if ask.binding}
+        dropped = (p for p, binding in asks(contract_of(inherited)) if binding and p not in own)
+        report.permissions += [Ask(version.skill_id, p, rules.verdict(p, approved), True) for p in dropped]
 
     lacking = (need for need in report.needs if need.binding and need.presence is Presence.MISSING)
     refused = (ask for ask in report.permissions if ask.binding and ask.verdict is not Verdict.GRANTED)
@@ -120,13 +131,32 @@ async def preflight(
     return report
 
 
+async def _version_to_run(
+    caller: Caller, state: Overlay | View, plan: Plan, agent: str, pinned: str | None
+) -> SkillVersion:
+    """A fork stands in for the version that a parent run has pinned only if it rests on that version."""
+    id = await effective_id(state, agent, plan.skill_id, plan.version)
+    if pinned and not plan.version and await forked_from(state, id) != pinned:
+        return await need_version(caller, state, plan.skill_id, pinned)
+    return await need_version(caller, state, id, plan.version)
+
+
+async def _binding_original(state: Overlay | View, skill_id: str) -> SkillVersion | None:
+    """What a machine-written fork was made from."""
+    learned = await state.get(LearnedSkill, skill_id) if is_learned(skill_id) else None
+    if learned and learned.standing and learned.standing.origin and not learned.standing.by_person:
+        return await state.get(SkillVersion, version_id(learned.name, learned.standing.origin.version))
+    return None
+
+
 def withheld(permission: Permission, verdict: Verdict) -> str:
     return f"{permission} (needs approval)" if verdict is Verdict.NEEDS_APPROVAL else str(permission)
 
 
 async def approved_for(state: Overlay | View, skill_id: str, agent: str) -> tuple[str, ...]:
-    approval = await state.get(Approval, approval_id(skill_id, agent))
-    return approval.permissions if approval else ()
+    """A fork has what was approved for its original."""
+    found = await state.get_many(Approval, {approval_id(id, agent) for id in (name_of(skill_id), skill_id)})
+    return tuple(permission for approval in found.values() for permission in approval.permissions)
 
 
 async def approve(caller: Caller, request: Approve) -> Preflight:
@@ -141,13 +171,17 @@ async def approve(caller: Caller, request: Approve) -> Preflight:
                 waiting.setdefault(ask.skill_id, {})[str(ask.permission)] = None
         return Decision(
             [
-                PermissionsApproved(skill=id, agent=request.agent, permissions=tuple(names))
+                PermissionsApproved(**_about(id, request.agent), permissions=tuple(names))
                 for id, names in waiting.items()
             ]
         )
 
     await caller.commit(request, decide)
     return await preflight(caller, caller.view, plan, request.agent)
+
+
+def _about(skill_id: str, agent: str) -> dict[str, Any]:
+    return {"skill": skill_id, "agent": agent, "owner": agent if is_learned(skill_id) else None}
 
 
 class Withdraw(Approve):
@@ -158,8 +192,11 @@ async def withdraw_approval(caller: Caller, request: Withdraw) -> Preflight:
     caller.require(Role.OPERATOR, "withdraw approvals")
 
     async def decide(state: Overlay) -> Decision:
-        facts: list[Fact] = [ApprovalWithdrawn(skill=request.skill_id, agent=request.agent)]
-        return Decision(facts if await approved_for(state, request.skill_id, request.agent) else [])
+        facts: list[Fact] = []
+        for id in namesakes(request.agent, request.skill_id):
+            if (approval := await state.get(Approval, approval_id(id, request.agent))) and approval.permissions:
+                facts.append(ApprovalWithdrawn(**_about(id, request.agent)))
+        return Decision(facts)
 
     await caller.commit(request, decide)
     return await preflight(caller, caller.view, Plan(skill_id=request.skill_id), request.agent)

@@ -1,7 +1,8 @@
 """Finding skills and their versions."""
 
 from app.access.caller import Caller
-from app.errors import NotFound
+from app.errors import InvalidInput, NotFound
+from app.skills.names import is_learned, name_of
 from app.store.overlay import Overlay
 from app.store.view import Selection, View
 from projections.events import excerpt
@@ -12,6 +13,15 @@ from projections.skills import Skill, SkillVersion
 def all_skills(*, archived: bool = False) -> Selection[Skill]:
     """The workspace's own. Learned skills are not among them."""
     return Selection(Skill, {"owner": [None]}, while_={"archived": archived}, order="id")
+
+
+def check_shared(skill_id: str) -> None:
+    """A learned skill changes only through its library, which guards it."""
+    if is_learned(skill_id):
+        raise InvalidInput(
+            f"{excerpt(skill_id)!r} is the id of a learned skill. Use `living-skills learn edit`, `promote` or "
+            f"`remove` for it, or give {excerpt(name_of(skill_id))!r} for the workspace's."
+        )
 
 
 def versions_of(skill_id: str) -> Selection[SkillVersion]:

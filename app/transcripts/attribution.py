@@ -15,7 +15,9 @@ from projections.executions import VersionBasis
 
 _VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {
   nodes { version digest publishedAt instructions } pageInfo { hasNextPage endCursor } } } }"""
-_NAMESAKES = """query($name: String) { searchSkills(task: $name, first: 20) { skill { id name origin { path } } } }"""
+_LEARNED = "query($name: String!) { learnedSkill(name: $name) { id state } }"
+_NAMESAKES = """query($name: String) { searchSkills(task: $name, first: 20) {
+  skill { id: libraryName name origin { path } } } }"""
 _RUN = "query($id: ID!) { execution(id: $id) { skillId version } }"
 # What Claude Code fills in as it loads a skill.
 _PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[\d+\])?|\$\d|\$\{CLAUDE_\w+\}|!`[^`]*`")
@@ -107,6 +109,12 @@ class Resolver:
         return Attribution(run["skillId"], run["version"], VersionBasis.STATED) if run else None
 
     def _ask_versions(self, id: str) -> list[_Version]:
+        """The workspace's and the caller's learned ones, those that serve now last. The server tells them apart."""
+        shared, learned = self._ask_published(id), self._api.send(_LEARNED, name=id)["learnedSkill"]
+        own = self._ask_published(learned["id"]) if learned and learned["id"] != id else []
+        return [*shared, *own] if learned and learned["state"] == "SERVING" else [*own, *shared]
+
+    def _ask_published(self, id: str) -> list[_Version]:
         """Oldest first."""
         versions = []
         for node in reversed(self._api.nodes(_VERSIONS, ["skill", "versions"], id=id) or []):

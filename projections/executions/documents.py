@@ -166,6 +166,7 @@ def _started(fact: facts.ExecutionStarted, event: Event) -> Execution:
     return Execution(
         id=fact.execution,
         project=fact.project,
+        owner=fact.owner,
         skill_id=fact.skill,
         version=fact.version,
         digest=fact.digest,

@@ -17,6 +17,7 @@ from mcp.extensions.skills.types import is_skill_name
 
 from app.packages.description import instructions_of
 from app.packages.paths import SKILL_FILE, is_skill_file
+from app.skills import names
 from projections.skills import SkillVersion
 
 SCHEME = "skill://"
@@ -34,7 +35,7 @@ def name_of(version: SkillVersion) -> str:
     stated = version.header.get("name")
     if is_skill_name(stated):
         return str(stated)
-    return "-".join(re.findall("[a-z0-9]+", version.skill_id))[:_MAX_NAME].strip("-") or "skill"
+    return "-".join(re.findall("[a-z0-9]+", names.name_of(version.skill_id)))[:_MAX_NAME].strip("-") or "skill"
 
 
 def description_of(version: SkillVersion) -> str:
@@ -42,9 +43,9 @@ def description_of(version: SkillVersion) -> str:
 
 
 def root_of(version: SkillVersion) -> str:
-    """It must end in the name. It starts with the id, since names can repeat."""
-    name = name_of(version)
-    return SCHEME + (name if name == version.skill_id else f"{quote(version.skill_id, safe='')}/{name}")
+    """It must end in the name. It starts with the id, since names can repeat. A fork has its original's."""
+    name, id = name_of(version), names.name_of(version.skill_id)
+    return SCHEME + (name if name == id else f"{quote(id, safe='')}/{name}")
 
 
 def served_path(path: str) -> str:

@@ -17,7 +17,8 @@ from app.api.mcp.conforming import SCHEME, root_of, served_path, served_skill_fi
 from app.errors import NotFound
 from app.packages.manifest import Manifest, ManifestEntry, digest_of
 from app.packages.paths import SKILL_FILE
-from app.skills.queries import all_skills, need_version
+from app.skills.queries import need_version
+from app.skills.shadowing import effective_id, effective_page
 from projections.events import excerpt
 from projections.nodes import version_id
 from projections.skills import Skill, SkillVersion
@@ -77,7 +78,7 @@ async def read_directory(
 
 
 async def _page(caller: Caller, cursor: str | None) -> tuple[list[SkillVersion], str | None]:
-    page = await caller.view.page(all_skills(), _PAGE_SIZE, cursor)
+    page = await effective_page(caller.view, caller.actor.name, _PAGE_SIZE, cursor)
     ids = [version_id(skill.id, skill.current_version) for skill in page.items]
     versions = await caller.view.get_many(SkillVersion, ids)
     return [versions[id] for id in ids], page.end_cursor if page.has_more else None
@@ -86,7 +87,8 @@ async def _page(caller: Caller, cursor: str | None) -> tuple[list[SkillVersion],
 async def _locate(caller: Caller, uri: str) -> tuple[SkillVersion, str]:
     """The skill that a URI is in, and the path inside it."""
     address = unquote(uri)
-    skill = await caller.view.get(Skill, address.removeprefix(SCHEME).partition("/")[0])
+    name = address.removeprefix(SCHEME).partition("/")[0]
+    skill = await caller.view.get(Skill, await effective_id(caller.view, caller.actor.name, name))
     if skill and not skill.archived:
         version = await need_version(caller, caller.view, skill.id, skill.current_version)
         root = unquote(root_of(version))

@@ -9,7 +9,7 @@ from strawberry.scalars import JSON
 from app.api.graphql import types
 from app.api.graphql.context import parsed
 from app.api.graphql.paging import Connection, page_of
-from app.api.graphql.reading import Shown
+from app.api.graphql.reading import Reader, Shown
 from app.api.graphql.scalars import Long
 from app.api.graphql.types.blame import VersionBlame
 from app.api.graphql.types.common import Actor, about, described
@@ -24,6 +24,7 @@ from app.knowledge import queries as learned
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest, ManifestEntry
 from app.packages.text import text_or_none
+from app.skills.names import name_of
 from app.skills.queries import versions_of
 from app.store.view import View
 from projections import skills as stored
@@ -35,6 +36,14 @@ from projections.proposals import Proposal, ProposalState
 async def _blobs(view: View, digests: Sequence[str]) -> list[bytes]:
     found = await view.blobs.get_many(digests)
     return [found[digest] for digest in digests]
+
+
+async def stored_bytes(reader: Reader, digest: str) -> bytes:
+    return await reader.batched(_blobs, digest)
+
+
+async def manifest_of(reader: Reader, package: str) -> Manifest:
+    return Manifest.decode(await stored_bytes(reader, package))
 
 
 @strawberry.type(description="Where an imported package came from.")
@@ -53,11 +62,11 @@ class PackageFile(Shown[ManifestEntry]):
 
     @strawberry.field
     async def content(self) -> bytes:
-        return await self.reader.batched(_blobs, self.digest)
+        return await stored_bytes(self.reader, self.digest)
 
     @described("The content as text, whatever its encoding. Null for a binary file.")
     async def text(self) -> str | None:
-        return text_or_none(await self.reader.batched(_blobs, self.digest))
+        return text_or_none(await stored_bytes(self.reader, self.digest))
 
 
 @strawberry.type(description="A published package. It never changes.")
@@ -84,7 +93,7 @@ class SkillVersion(Shown[stored.SkillVersion], VersionBlame, VersionEvaluations)
 
     @described("The body of `SKILL.md`, without its header.")
     async def instructions(self) -> str:
-        return instructions_of(await self.reader.batched(_blobs, (await self._manifest()).skill_file.digest))
+        return instructions_of(await stored_bytes(self.reader, (await self._manifest()).skill_file.digest))
 
     @strawberry.field
     async def files(self) -> list[PackageFile]:
@@ -99,7 +108,7 @@ class SkillVersion(Shown[stored.SkillVersion], VersionBlame, VersionEvaluations)
         return await self.reader.show(Proposal, self.value.proposal_id)
 
     async def _manifest(self) -> Manifest:
-        return Manifest.decode(await self.reader.batched(_blobs, self.digest))
+        return await manifest_of(self.reader, self.digest)
 
 
 @strawberry.type(description="How a job is done. It changes only by a new version.")
@@ -111,6 +120,11 @@ class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
     archived: bool = about("It is kept, but not listed, found, delivered or started.")
     created_at: datetime
     updated_at: datetime
+    owner: str | None = about("For a learned skill, its agent. Null for the workspace's own.")
+
+    @described("What agents call it, and the name of its folder. For the workspace's own, the id.")
+    def library_name(self) -> str:
+        return name_of(self.value.id)
 
     @strawberry.field
     async def current(self) -> SkillVersion:

@@ -1,0 +1,183 @@
+"""What a person, or the agent itself, does to a learned skill."""
+
+from collections.abc import Awaitable, Callable
+from enum import StrEnum
+from typing import TypeVar
+
+from app.access.caller import Caller
+from app.errors import Conflict, InvalidInput, NotFound
+from app.library.forks import is_original
+from app.library.shelf import check_reach
+from app.library.writing import check_edit, learned_skill, prepare_write, staged, write_facts
+from app.packages.editing import FileEdit, edited
+from app.packages.findings import quoted
+from app.packages.package import Package, PackageFile
+from app.requests import Name, Request
+from app.skills.contents import load_package
+from app.skills.importing import UploadedFile
+from app.skills.names import learned_id
+from app.store.overlay import Overlay
+from app.store.writer import Decision
+from projections.events import Role, excerpt
+from projections.library import LearnedSkill
+from projections.writes import SkillWrite, Standing
+
+
+class AboutLearned(Request):
+    name: Name
+    # The caller's own library unless given.
+    agent: Name | None = None
+
+
+class EditLearned(AboutLearned):
+    files: tuple[UploadedFile, ...]
+    # The digest of the package that was edited.
+    based_on: str | None = None
+
+
+class RemoveLearned(AboutLearned):
+    pass
+
+
+class ReleaseLearned(AboutLearned):
+    # Of the copy that the person looked at.
+    digest: str | None = None
+
+
+class DiscardLearned(AboutLearned):
+    pass
+
+
+class Side(StrEnum):
+    FORK = "fork"
+    UPSTREAM = "upstream"
+
+
+class SettleConflict(AboutLearned):
+    path: str
+    side: Side | None = None
+    text: str | None = None
+    # The fork's version that the person looked at.
+    version: str | None = None
+
+
+R = TypeVar("R", bound=AboutLearned)
+
+
+def agent_of(caller: Caller, asked: str | None) -> str:
+    check_reach(caller, agent := asked or caller.actor.name)
+    return agent
+
+
+async def need_learned(caller: Caller, request: AboutLearned) -> tuple[LearnedSkill, Standing, Package]:
+    agent = agent_of(caller, request.agent)
+    learned = await learned_skill(caller, agent, request.name)
+    if not (learned and learned.standing and learned.digest):
+        raise NotFound(f"{agent} has no learned skill {excerpt(request.name)!r}. `learn skills` lists those there are.")
+    return learned, learned.standing, await load_package(caller.workspace.blobs, learned.digest)
+
+
+async def commit_write(caller: Caller, request: Request, agent: str, write: SkillWrite, cause: str) -> str:
+    async def decide(state: Overlay) -> Decision:
+        return Decision(await write_facts(state, agent, write, cause=cause), learned_id(agent, write.name))
+
+    return await caller.commit(request, decide)
+
+
+async def edit(caller: Caller, request: EditLearned) -> LearnedSkill:
+    """An agent's upload is machine-written, and so is guarded."""
+    caller.require(Role.AGENT, "edit learned skills")
+    return await _written(caller, request, _edit, "edit")
+
+
+async def remove(caller: Caller, request: RemoveLearned) -> LearnedSkill:
+    caller.require(Role.OPERATOR, "remove learned skills")
+    return await _written(caller, request, _remove, "removal")
+
+
+async def release(caller: Caller, request: ReleaseLearned) -> LearnedSkill:
+    """The quarantined copy serves, and is the guard's baseline from now on."""
+    caller.require(Role.OPERATOR, "release a skill from quarantine")
+    return await _written(caller, request, _release, "release")
+
+
+async def discard(caller: Caller, request: DiscardLearned) -> LearnedSkill:
+    """The last copy that passed the guard serves again. If none did, the fork goes."""
+    caller.require(Role.OPERATOR, "discard a quarantined skill")
+    return await _written(caller, request, _discard, "discard")
+
+
+async def settle(caller: Caller, request: SettleConflict) -> LearnedSkill:
+    caller.require(Role.OPERATOR, "settle merge conflicts")
+    if (request.side is None) == (request.text is None):
+        raise InvalidInput("Give either the `side` to keep, or the file's `text`.")
+    return await _written(caller, request, _settle, "settlement")
+
+
+async def _written(
+    caller: Caller, request: R, prepare: Callable[[Caller, R], Awaitable[SkillWrite]], cause: str
+) -> LearnedSkill:
+    agent = agent_of(caller, request.agent)
+    id = await caller.earlier_result(request) or await commit_write(
+        caller, request, agent, await prepare(caller, request), cause
+    )
+    return await caller.need(caller.view, LearnedSkill, id)
+
+
+async def _edit(caller: Caller, request: EditLearned) -> SkillWrite:
+    package = Package.of((PackageFile(f.path, f.content, f.executable) for f in request.files), caller.limits)
+    agent, based_on = agent_of(caller, request.agent), request.based_on
+    return await prepare_write(
+        caller, agent, request.name, package, based_on=based_on, by_person=caller.is_person, repairs=True
+    )
+
+
+async def _remove(caller: Caller, request: RemoveLearned) -> SkillWrite:
+    return await prepare_write(caller, agent_of(caller, request.agent), request.name, None)
+
+
+async def _release(caller: Caller, request: ReleaseLearned) -> SkillWrite:
+    learned, was, package = await _quarantined(caller, request)
+    if request.digest not in (None, learned.digest):
+        raise Conflict(f"The quarantined copy has changed since you looked. Look at {learned.version} first.")
+    becomes = Standing(origin=was.origin, baseline=learned.digest, conflicts=was.conflicts)
+    return await staged(caller, learned.name, learned, package, becomes)
+
+
+async def _discard(caller: Caller, request: DiscardLearned) -> SkillWrite:
+    learned, was, _ = await _quarantined(caller, request)
+    if was.sound is None:
+        return await staged(caller, learned.name, learned, None, None)
+    becomes = Standing(by_person=was.sound_by_person, origin=was.origin, baseline=was.baseline, conflicts=was.conflicts)
+    return await staged(caller, learned.name, learned, await load_package(caller.workspace.blobs, was.sound), becomes)
+
+
+async def _quarantined(caller: Caller, request: AboutLearned) -> tuple[LearnedSkill, Standing, Package]:
+    learned, was, package = await need_learned(caller, request)
+    if learned.serves:
+        raise Conflict(f"{learned.agent}'s {learned.name} is not in quarantine. To be rid of it, remove it.")
+    return learned, was, package
+
+
+async def _settle(caller: Caller, request: SettleConflict) -> SkillWrite:
+    learned, was, fork = await need_learned(caller, request)
+    path, blobs = request.path, caller.workspace.blobs
+    left = tuple(conflict for conflict in was.conflicts if conflict.path != path)
+    if was.origin is None or left == was.conflicts:
+        raise NotFound(f"{learned.name} has no conflict in {quoted(path)}. `learn show` lists its conflicts.")
+    if not learned.serves:
+        raise Conflict(f"{learned.agent}'s {learned.name} is quarantined. Release or discard it first.")
+    if request.version not in (None, learned.version):
+        raise Conflict(f"The fork has changed since you looked. Look at {learned.version} first.")
+
+    upstream, package = await load_package(blobs, was.origin.base), fork
+    if request.text is not None:
+        package = edited(fork, [FileEdit(path, request.text)], caller.limits)
+        check_edit(caller, learned.name, package, [fork, upstream])
+    elif request.side is Side.UPSTREAM:
+        others = (file for file in fork.files.values() if file.path != path)
+        package = Package.of([*others, *filter(None, [upstream.files.get(path)])], caller.limits)
+    if is_original(package, [upstream], caller.limits):
+        return await staged(caller, learned.name, learned, None, None)
+    becomes = was.model_copy(update={"conflicts": left, "baseline": package.manifest.digest})
+    return await staged(caller, learned.name, learned, package, becomes)

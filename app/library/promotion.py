@@ -1,0 +1,77 @@
+"""A learned skill reaches everyone else only as a proposal."""
+
+import asyncio
+
+from app.access.caller import Caller
+from app.errors import Conflict
+from app.evolution.edits import Edit
+from app.evolution.proposals import Propose, propose
+from app.executions.queries import ExecutionFilter, executions
+from app.library.commands import AboutLearned, need_learned
+from app.library.forks import original_of
+from app.library.upstream import merge_base
+from app.packages.findings import quoted
+from app.packages.merging import merge_packages
+from app.packages.package import Package
+from app.redaction import Statement
+from app.skills.contents import load_package
+from projections.events import Role
+from projections.proposals import Bump, Proposal, ProposalKind
+
+_RUNS_CITED = 20
+
+
+class PromoteLearned(AboutLearned):
+    problem: Statement | None = None
+    expected_effect: Statement | None = None
+    bump: Bump = Bump.MINOR
+    # The learned skill's latest runs unless given.
+    execution_ids: tuple[str, ...] | None = None
+
+
+async def promote(caller: Caller, request: PromoteLearned) -> Proposal:
+    """Once the proposal is applied, the learned skill retires by itself, unless it has changed again."""
+    caller.require(Role.AGENT, "propose changes")
+    learned, standing, package = await need_learned(caller, request)
+    if not learned.serves:
+        raise Conflict(f"{learned.agent}'s {learned.name} is quarantined. Release or discard it first.")
+    original = await original_of(caller.view, learned.name)
+    current = await load_package(caller.workspace.blobs, original.digest) if original else None
+    if current and standing.origin:
+        # The fork's own changes, and not the paths that were rewritten when it was copied.
+        base = await merge_base(caller.workspace.blobs, standing)
+        merge = await asyncio.to_thread(merge_packages, base, package, current, caller.limits)
+        unsettled = {conflict.path for conflict in standing.conflicts}
+        if original and original.digest != standing.origin.source:
+            unsettled |= {conflict.path for conflict in merge.conflicts}
+        if unsettled:
+            raise Conflict(f"{quoted(min(unsettled))} is in conflict with the original. Settle that first.")
+        package = merge.package
+
+    if not (edits := _edits(current, package)):
+        raise Conflict(f"{learned.agent}'s {learned.name} does not differ from the workspace's. Edit it first.")
+    cited = request.execution_ids
+    if cited is None:
+        runs = await caller.view.page(executions(ExecutionFilter(skill_id=learned.id)), _RUNS_CITED)
+        cited = tuple(run.id for run in runs.items)
+    proposal = Propose(
+        skill_id=learned.name,
+        kind=ProposalKind.SKILL_CHANGE if original else ProposalKind.NEW_SKILL,
+        base_version=original.version if original else None,
+        bump=request.bump,
+        problem=request.problem or f"Only {learned.agent} has what it learned as {learned.name} {learned.version}.",
+        expected_effect=request.expected_effect or "Every agent works with what this one learned.",
+        edits=edits,
+        execution_ids=cited,
+        idempotency_key=request.idempotency_key,
+    )
+    return await propose(caller, proposal)
+
+
+def _edits(before: Package | None, after: Package) -> tuple[Edit, ...]:
+    old = before.files if before else {}
+    changed = (file for path, file in after.files.items() if file != old.get(path))
+    return (
+        *(Edit(path=path, delete=True) for path in old if path not in after.files),
+        *(Edit(path=file.path, content_base64=file.content, executable=file.executable) for file in changed),
+    )
