@@ -17,10 +17,10 @@ class LearnedSkillChanged(SkillFact):
     type = "library.changed"
 
     name: str
-    before: str | None
-    digest: str | None
+    before: str | None = None
+    digest: str | None = None
     version: str
-    standing: Standing | None
+    standing: Standing | None = None
     # What brought it about: a pass, or one of the library's own commands.
     prompted_by: str | None = None
 

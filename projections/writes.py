@@ -46,8 +46,8 @@ class SkillWrite(Value):
     """Of one skill in an agent's learned library. A digest is a package's; None is "no such learned skill"."""
 
     name: str
-    before: str | None
-    after: str | None
+    before: str | None = None
+    after: str | None = None
     was: Standing | None = None
     becomes: Standing | None = None
     # The `Release` of a package that the skill has never had, as JSON text so that any document can hold it.
@@ -75,8 +75,8 @@ class FileWrite(Value):
     """Of one of an agent's own files. A digest is a blob's; None is "no such file"."""
 
     path: str
-    before: str | None
-    after: str | None
+    before: str | None = None
+    after: str | None = None
 
     def inverse(self) -> "FileWrite":
         return self.model_copy(update={"before": self.after, "after": self.before})

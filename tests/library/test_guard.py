@@ -22,8 +22,15 @@ def headed(titles):
 
 @pytest.mark.parametrize(
     ("before", "after", "fails"),
-    [(1000, 500, False), (1000, 499, True), (1001, 501, False), (1001, 500, True)]
-    + [(511, 0, False), (512, 256, False), (512, 255, True)],
+    [
+        (1000, 500, False),
+        (1000, 499, True),
+        (1001, 501, False),
+        (1001, 500, True),
+        (511, 0, False),
+        (512, 256, False),
+        (512, 255, True),
+    ],
 )
 def test_a_text_may_fall_to_half_its_size_unless_it_is_under_512_bytes(before, after, fails):
     assert losses({"a.md": "x" * after}, {"a.md": "x" * before}) == [(Loss.FILE_SHRANK, "a.md")] * fails
