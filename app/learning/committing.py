@@ -8,7 +8,7 @@ from app.access.caller import Caller
 from app.learning.controls import Controls, controls_in
 from app.learning.diffs import diff_of
 from app.learning.plan import Plan, Skipped, Suggestion
-from app.learning.review import MOST_WAITING, drop_stale, settled, targets_of, waiting_for, writes_of
+from app.learning.review import MOST_WAITING, all_writes, drop_stale, settled, targets_of, waiting_for, writes_of
 from app.learning.writing import Blocked, Draft, target_of
 from app.requests import Request, derived_id, digest_of_json
 from app.secrets import redact
@@ -105,7 +105,7 @@ async def _place(
     if await draft.state.get_many(DeclinedMark, change.marks):
         raise _Dropped("a person has rejected, undone or settled this before.")
     try:
-        written = await draft.tried(change.owner, writes_of(change), change.subject())
+        written = await draft.tried(change.owner, all_writes(change), change.subject())
     except Blocked as blocked:
         raise _Dropped(f"{', '.join(blocked.targets)} changed meanwhile or cannot be written. {blocked}") from None
     if at_once:
@@ -156,8 +156,8 @@ async def _change(caller: Caller, one: LearningPass, index: int, suggestion: Sug
         project=one.project,
         nature=nature,
         state=LearningChangeState.WAITING,
-        skills=tuple(write for write in suggestion.skills if not write.changes_nothing),
-        files=tuple(write for write in suggestion.files if write.before != write.after),
+        skills=tuple(suggestion.skills),
+        files=tuple(suggestion.files),
         turns=tuple(dict.fromkeys(suggestion.evidence))[:_MOST_TURNS],
         content=Rationale(title=excerpt(_safe(suggestion.title), _TITLE_CHARACTERS), reason=_safe(suggestion.reason)),
     )

@@ -45,8 +45,13 @@ class Undo(Request):
     id: str
 
 
-def writes_of(change: LearningChange | ChangeSuggested) -> list[Write]:
+def all_writes(change: LearningChange | ChangeSuggested) -> list[Write]:
+    """One that changes nothing still has to hold: a skill may be removed only while the one that covers it is there."""
     return [*change.skills, *change.files]
+
+
+def writes_of(change: LearningChange | ChangeSuggested) -> list[Write]:
+    return [write for write in all_writes(change) if write != write.inverse()]
 
 
 def targets_of(change: LearningChange | ChangeSuggested) -> list[str]:
@@ -73,7 +78,7 @@ async def drop_stale(draft: Draft, agent: str) -> None:
     for change in await waiting_for(draft.state, agent):
         why = None
         try:
-            await draft.tried(agent, writes_of(change), f"pass:{change.pass_id}")
+            await draft.tried(agent, all_writes(change), f"pass:{change.pass_id}")
         except Blocked as blocked:
             why = f"Its target changed: {', '.join(blocked.targets)}."
         if datetime.now(UTC) - change.created_at >= LONGEST_WAIT:
@@ -180,7 +185,7 @@ async def _accepted(caller: Caller, state: Overlay | View, id: str) -> Draft:
     accepted = settled(change, LearningChangeState.APPLIED, for_good=not writes_of(change))
     draft = Draft(caller, state)
     try:
-        await draft.add([accepted, *await draft.tried(change.agent, writes_of(change), accepted.subject())])
+        await draft.add([accepted, *await draft.tried(change.agent, all_writes(change), accepted.subject())])
     except Blocked as blocked:
         raise Conflict(
             f"It is stale: {', '.join(blocked.targets)} changed after it was suggested. Run the pass again.",

@@ -127,6 +127,14 @@ def test_a_repeat_is_dropped_and_a_newer_suggestion_replaces_the_waiting_one(ws)
     assert change(ws, sibling["id"])["state"] == "STALE"
 
 
+def test_a_fold_goes_stale_when_the_skill_that_would_cover_the_other_is_gone(ws):
+    run_plan(ws, wish("tidying", skills={name: skill_text(name) for name in "ab"}))
+    [fold] = run_plan(ws, wish("skill", skills={"a": skill_text("a"), "b": None}))["changes"]
+    assert fold["targets"] == ["skill b"]
+    run_plan(ws, wish("tidying", skills={"a": None}))
+    assert change(ws, fold["id"])["state"] == "STALE"
+
+
 def test_a_question_is_asked_once(ws):
     question = wish("conflict", title="Which port?")
     [asked] = run_plan(ws, question, question)["changes"]
