@@ -21,6 +21,9 @@ from app.models.errors import PromptTooLong
 from app.models.prompting import load_prompt
 from app.packages.identity import slug
 from app.packages.package import Package
+from app.skills.contents import load_package
+from app.store.view import Selection
+from projections.passes import LearningChange, LearningChangeState
 from projections.spending import Purpose
 
 _CITATIONS = 20
@@ -54,8 +57,13 @@ class Scout:
         self._caller, self._agent, self._notes = caller, agent, notes
         self._library = {skill.name: skill for skill in library}
         self._pending: dict[str, _Pending] = {}
+        # Lessons of earlier runs that no one has reviewed yet.
+        self._waiting: dict[str, LearningChange] = {}
 
     async def read(self, turns: Sequence[Turn]) -> None:
+        queued = Selection(LearningChange, {"owner": self._agent}, {"state": LearningChangeState.WAITING})
+        lessons = [one for one in await self._caller.view.find(queued) if one.turns and len(one.skills) == 1]
+        self._waiting = {one.skills[0].name: one for one in lessons if one.nature is Nature.SKILL}
         library = await ranked(list(self._library.values()), [turn.text for turn in turns])
         try:
             candidates = await self._ask(library, IN_FULL, turns)
@@ -100,19 +108,18 @@ class Scout:
 
     async def _create(self, candidate: Candidate) -> _Pending | None:
         name, package = slug(candidate.name), new_package(candidate, self._caller.limits)
-        others = {other: skill.description for other, skill in self._library.items()}
+        others = {other: change.reason for other, change in self._waiting.items()}
+        others |= {other: skill.description for other, skill in self._library.items()}
         others |= {other: pending.description for other, pending in self._pending.items()}
         if twin := await find_twin(self._caller, self._agent, name, candidate.description, others, self._notes):
-            self._notes.append(f"{name} was not created, because the library has {twin}.")
+            self._notes.append(f"{name} was not created, because {twin} is the same skill.")
             return None
         return self._pending.setdefault(name, _Pending(package, candidate.description, None))
 
     async def _update(self, candidate: Candidate) -> _Pending | None:
         if (name := self._known(candidate.name)) is None:
             raise Unfit("the library has no skill of that name")
-        if (pending := self._pending.get(name)) is None:
-            target = self._library[name]
-            pending = _Pending(await load_shelved(self._caller, target), target.description, target)
+        pending = self._pending.get(name) or await self._start_from(self._library[name])
         package = with_addition(pending.package, candidate)
         if package is pending.package:
             self._notes.append(f"Covered already by {name}.")
@@ -120,8 +127,17 @@ class Scout:
         pending.package = package
         return self._pending.setdefault(name, pending)
 
+    async def _start_from(self, target: ShelvedSkill) -> _Pending:
+        """A new suggestion replaces one that waits for the same skill, so it must hold that one's lesson too."""
+        if (waiting := self._waiting.get(target.name)) and (write := waiting.skills[0]).after:
+            origin = write.becomes.origin if write.becomes else None
+            if target.digest == (write.before or (origin and origin.source)):
+                package = await load_package(self._caller.workspace.blobs, write.after)
+                return _Pending(package, target.description, target, [waiting.reason], [], list(waiting.turns))
+        return _Pending(await load_shelved(self._caller, target), target.description, target)
+
     async def _suggestion(self, name: str, pending: _Pending) -> Suggestion | None:
-        target, evidence = pending.target, list(dict.fromkeys(pending.evidence))[:_CITATIONS]
+        target, evidence = pending.target, list(dict.fromkeys(pending.evidence))[-_CITATIONS:]
         reason = " ".join(dict.fromkeys(pending.reasons)).strip() or "The cited turns show it."
         try:
             based_on = target.digest if target else None
