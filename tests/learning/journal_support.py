@@ -42,7 +42,9 @@ def distil(ws):
 
 
 def knowledge(api):
-    return api("{ knowledgeItems { nodes { content kind state scope project owner evidence { ref } } } }")["nodes"][::-1]
+    return api("{ knowledgeItems { nodes { content kind state scope project owner evidence { ref } } } }")["nodes"][
+        ::-1
+    ]
 
 
 def answering(model, facts=(), candidates=(), twin=None):

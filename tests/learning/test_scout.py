@@ -67,9 +67,14 @@ def test_updates_add_to_a_fork_and_keep_the_lessons_that_still_wait(learning, mo
     assert {"1. Warm the cache.", "1. Drain the queue.", "1. Raise the timeout."} < set(lines(change, "+"))
     accept(learning, change["id"])
     [change] = scouted(learning, model, update("Warm the cache."), update("Tell the team."))["changes"]
-    assert (list(filter(None, lines(change, "+"))), lines(change, "-")) == (["### When it is slow", "1. Tell the team."], [])
+    assert (list(filter(None, lines(change, "+"))), lines(change, "-")) == (
+        ["### When it is slow", "1. Tell the team."],
+        [],
+    )
     assert "Warm the cache." in dict(asked(model, "Candidates")[0].quoted)["skill deploy"]
-    assert len(learning.operator('{ skill(id: "deploy") { versions { nodes { version } } } }')["versions"]["nodes"]) == 1
+    assert (
+        len(learning.operator('{ skill(id: "deploy") { versions { nodes { version } } } }')["versions"]["nodes"]) == 1
+    )
 
 
 def test_the_scout_sees_every_name_and_reads_a_target_before_adding_to_it(learning, model):

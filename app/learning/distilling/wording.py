@@ -21,9 +21,7 @@ class Unfit(InvalidInput):
 
 def one_line(text: str) -> str:
     """On one line it can begin no header key, heading or block of its own."""
-    visible = "".join(
-        c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _UNSEEN
-    )
+    visible = "".join(c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _UNSEEN)
     return " ".join(redact(visible).split())
 
 
