@@ -257,7 +257,11 @@ def _published(fact: SkillPublished, event: Event) -> Iterator[Change[Any]]:
             Skill,
             fact.skill,
             lambda skill: replace(
-                latest, created_at=skill.created_at, archived=skill.archived, origin=fact.origin or skill.origin
+                latest,
+                owner=skill.owner,
+                created_at=skill.created_at,
+                archived=skill.archived,
+                origin=fact.origin or skill.origin,
             ),
         )
 
