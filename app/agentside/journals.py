@@ -113,6 +113,8 @@ class _Reading:
         self._sample = sample(file, self._size)
         self._shipped = self._end = _position(file, journal["bookmark"] if journal else None)
         self._turns: list[Data] = []
+        # Asking Git for each turn would take longer than all the rest.
+        self._projects: dict[tuple[str | None, str | None], str | None] = {}
 
     def ship(self, limits: Limits) -> None:
         if self._shipped.memo.get("is_whole"):
@@ -162,8 +164,10 @@ class _Reading:
 
     def _add(self, turn: Turn, key: str, entries: list[Data]) -> None:
         if entries:
+            if (place := (turn.project, turn.cwd)) not in self._projects:
+                self._projects[place] = self._scope.project_of(turn)
             at = turn.ended_at.isoformat() if turn.ended_at else None
-            placed = {"offset": turn.end.offset or self._size, "at": at, "project": self._scope.project_of(turn)}
+            placed = {"offset": turn.end.offset or self._size, "at": at, "project": self._projects[place]}
             self._turns.append({"key": digest_of_json(key), "entries": entries, **placed})
         if len(self._turns) >= _TURNS_AT_ONCE:
             self._flush()
