@@ -143,7 +143,7 @@ def test_the_model_is_the_last_step_of_a_merge(learning, model):
 def test_a_careless_model_cannot_thin_out_the_library(learning, model, seed):
     configure(learning, agent="agent", mode="AUTONOMOUS", holdInstructions=False)
     rng = random.Random(seed)
-    originals = '{ a: skill(id: "original") { digest } b: skill(id: "forked") { digest } }'
+    originals = '{ a: skill(id: "original") { current { digest } } b: skill(id: "forked") { current { digest } } }'
     for name in ("original", "forked"):
         learning.admin.add_skill(name, steps(0, 1))
     names = ["forked", *(f"skill-{letter}" for letter in "abcdef")]

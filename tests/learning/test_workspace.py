@@ -60,8 +60,22 @@ def test_with_the_hold_lifted_no_fold_drops_a_unique_line(learning, model):
     model.script(NOTHING_TO_DO | {"folds": [{"keep": 2, "drop": [1]}, {"keep": 3, "drop": [4]}]})
     assert outcomes(tidy(learning)) == [("CONFLICT", "WAITING")]
     model.script(NOTHING_TO_DO | {"folds": [{"keep": 1, "drop": [5]}, {"keep": 5, "drop": [1]}]})
-    assert outcomes(tidy(learning)) == [("INSTRUCTIONS", "APPLIED")]
-    assert stored(learning) == {"AGENTS.md": kept}
+    ship(learning, {"USER.md": RULE * 2})
+    assert outcomes(tidy(learning)) == [("TIDYING", "APPLIED"), ("INSTRUCTIONS", "APPLIED")]
+    assert stored(learning) == {"AGENTS.md": kept, "USER.md": RULE}
+
+
+def test_a_repeat_stays_if_its_twin_is_cut_during_the_pass(learning, model):
+    ship(learning, {"AGENTS.md": RULE, "MEMORY.md": RULE})
+    digest = learning.agent('{ agentFile(path: "AGENTS.md") { digest } }')["digest"]
+
+    def answer(_):
+        learning.agent.mutate("shipAgentFiles", "path", files=[{"path": "AGENTS.md", "text": "", "replaces": digest}])
+        return NOTHING_TO_DO
+
+    model.script(answer)
+    assert "AGENTS.md changed during the pass" in tidy(learning)["message"]
+    assert stored(learning) == {"AGENTS.md": "", "MEMORY.md": RULE}
 
 
 @pytest.mark.parametrize("seed", range(3))

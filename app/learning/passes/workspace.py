@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from app.errors import Conflict
 from app.learning.consulting import Consultant
-from app.learning.files import prepare_file_write, read_files, write_facts
+from app.learning.files import prepare_file_write, read_files
 from app.learning.plan import Nature, Plan, Skipped, Suggestion, Work
 from app.learning.tidying.arrangement import Arrangement, Batch, Sorted, changed_by, described, listing, sort_out
 from app.learning.tidying.edits import carried_out, without_repeats
@@ -15,8 +16,8 @@ from app.learning.tidying.wording import PLAIN_HEADINGS
 from app.models.prompting import load_prompt, untrusted
 from app.store.blobs import digest_of
 from app.store.overlay import Overlay
+from projections.agent_files import AgentFile, agent_file_id
 from projections.events import Fact
-from projections.writes import FileWrite
 
 _CHARACTERS_SHOWN = 120_000
 _REASONS_LISTED = 20
@@ -61,9 +62,11 @@ async def run(work: Work) -> Plan:
 
     async def check_survivors(state: Overlay) -> Sequence[Fact]:
         """A line is dropped because another file has it, so that file must still be as it was read."""
-        for path in (path for path in files if tidied[path] == files[path]):
-            digest = digest_of(files[path].encode())
-            await write_facts(state, work.agent, FileWrite(path=path, before=digest, after=digest), cause=None)
+        expected = {(path, digest_of(text.encode())) for path, text in files.items()}
+        expected |= {(write.path, write.after or "") for one in suggestions for write in one.files}
+        for file in (await state.get_many(AgentFile, [agent_file_id(work.agent, path) for path in files])).values():
+            if (file.path, file.digest) not in expected:
+                raise Conflict(f"{file.path} changed during the pass, so nothing was tidied. Run the pass again.")
         return []
 
     bookkeeping = check_survivors if tidied != files else None
