@@ -148,7 +148,11 @@ def test_a_careless_model_cannot_thin_out_the_library(learning, model, seed):
         learning.admin.add_skill(name, steps(0, 1))
     names = ["forked", *(f"skill-{letter}" for letter in "abcdef")]
     for at, name in enumerate(names):
-        learn(learning, name, f"{steps(*sorted(rng.sample(range(6), 5)))}\n## Care\n\n- Mind {'xyzwvut'[at] * 3}.")
+        learn(
+            learning,
+            name,
+            f"{steps(*sorted({*range(6)} - {rng.choice([0, 2, 4])}))}\n## Care\n\n- {'KLMNPQR'[at] * 4}.",
+        )
     before, digests = library(learning), learning.admin(originals)
     asked = [*names, "original", "../x"]
     folds = [
