@@ -5,9 +5,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
+from app.api.console import console_routes
 from app.api.errors import error_response
 from app.api.graphql.endpoint import GraphQLEndpoint
 from app.api.joining import joining_routes
@@ -28,9 +29,6 @@ def create_application(service: Service) -> Starlette:
         await service.store.ping()
         return JSONResponse({"status": "ok"})
 
-    async def home(_: Request) -> Response:
-        return RedirectResponse("graphql")
-
     async def refuse(_: Request, error: Exception) -> Response:
         return error_response(error)
 
@@ -45,7 +43,7 @@ def create_application(service: Service) -> Starlette:
             *well_known_routes(service),
             *joining_routes(service),
             Route("/healthz", health),
-            Route("/", home),
+            *console_routes(),
         ],
         middleware=[cors] if origins else [],
         exception_handlers={Refusal: refuse, DatabaseError: refuse, HTTPException: _no_route},

@@ -30,7 +30,7 @@ LEAST_ROLE = {
         createInvitation revokeInvitation""",
 }
 NEEDS = {field: role for role, fields in LEAST_ROLE.items() for field in fields.split()}
-PUBLIC_ROUTES = {"/", "/healthz"}
+PUBLIC_ROUTES = {"/", "/assets/{name}", "/healthz"}
 ROOTS = {"query": SCHEMA.query_type, "mutation": SCHEMA.mutation_type, "subscription": SCHEMA.subscription_type}
 FIELDS = {name: (kind, field) for kind, root in ROOTS.items() for name, field in root.fields.items()}
 

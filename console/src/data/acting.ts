@@ -1,0 +1,24 @@
+import type { ApiError, Operation } from "@living-skills/frontend-contract";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+
+import { toast } from "../shell/toasts";
+import { refresh } from "./live";
+import { useSession } from "./session";
+
+/** A mutation. `run` gives its answer, or undefined once it has shown the refusal. */
+export function useAction<Result, Variables>(operation: Operation<Result, Variables>, done?: string) {
+  const { client } = useSession();
+  const queries = useQueryClient();
+  const mutation = useMutation<Result, ApiError, Variables>({
+    mutationFn: (variables) => client.request(operation, variables),
+    onSuccess: () => done && toast(done),
+    onError: (error) => toast(error.message, "bad"),
+    // A refusal often means that the page is out of date too.
+    onSettled: () => refresh(queries),
+  });
+  return {
+    run: (variables: Variables) => mutation.mutateAsync(variables).catch(() => undefined),
+    isRunning: mutation.isPending,
+    error: mutation.error,
+  };
+}

@@ -1,0 +1,58 @@
+import type { Connection } from "@living-skills/frontend-contract";
+import { useQueryClient, type QueryClient } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+
+import { useSession } from "./session";
+
+const PAUSE_MS = 1000;
+
+export function refresh(queries: QueryClient): Promise<void> {
+  return queries.invalidateQueries({ predicate: (query) => !query.meta?.fixed });
+}
+
+/** Follows the log, and reads the screen's data again: one round at a time, however fast events come. */
+export function useLiveUpdates(): Connection {
+  const { client, position, signOut } = useSession();
+  const queries = useQueryClient();
+  const [connection, setConnection] = useState<Connection>("connecting");
+
+  useEffect(() => {
+    let isStale = false;
+    let isRefreshing = false;
+    async function catchUp() {
+      isStale = true;
+      if (isRefreshing) return;
+      isRefreshing = true;
+      while (isStale) {
+        isStale = false;
+        // A first read that is under way may be older than the event, and is not started again.
+        if (
+          queries
+            .getQueryCache()
+            .findAll({ fetchStatus: "fetching" })
+            .some((query) => !query.state.data)
+        )
+          isStale = true;
+        await refresh(queries);
+        await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      }
+      isRefreshing = false;
+    }
+    let wasLost = false;
+    return client.timeline(
+      { after: position },
+      {
+        next: catchUp,
+        connection: (state) => {
+          setConnection(state);
+          // Reads that failed during the outage get another try.
+          if (wasLost && state === "live") void catchUp();
+          wasLost = state !== "live";
+        },
+        error: (error) => (error.code === "UNAUTHENTICATED" ? signOut(error.message) : setConnection("connecting")),
+      },
+    );
+  }, [client, position, queries, signOut]);
+
+  return connection;
+}

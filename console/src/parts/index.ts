@@ -1,0 +1,5 @@
+/** The light parts. Markdown and Diff bring large libraries, so pages import those by name. */
+export * from "./dialogs";
+export * from "./labels";
+export * from "./layout";
+export * from "./states";

@@ -1,0 +1,82 @@
+import { ApiError, Client, redeemInvitation, ViewerDocument } from "@living-skills/frontend-contract";
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { useEffect, useState, type ReactNode } from "react";
+
+import { SessionContext, type Session } from "../data/session";
+import { Loading } from "../parts";
+import { SignIn } from "./SignIn";
+
+const TOKEN_KEY = "living-skills.token";
+const INVITATION = /^#invitation=(.+)/;
+const SERVER = new URL(".", location.href).href;
+
+type Entry = { session: Omit<Session, "signOut">; queries: QueryClient } | { problem?: string };
+
+/** `secret` is a token, an invitation's code, or a link that holds one. */
+async function enter(secret: string | null): Promise<Entry> {
+  if (!secret) return {};
+  try {
+    const token = secret.startsWith("lsk_")
+      ? secret
+      : await redeemInvitation(SERVER, secret.replace(/.*#invitation=/, ""));
+    // Kept before anything else can fail: an invitation works only once.
+    localStorage.setItem(TOKEN_KEY, token);
+    const client = new Client({ url: SERVER, token });
+    const { viewer, status } = await client.request(ViewerDocument, {});
+    const retry = (tries: number, error: Error) =>
+      tries < 2 && error instanceof ApiError && error.code === "UNAVAILABLE";
+    // A server on this machine answers even when the browser says that it is offline.
+    const always = { networkMode: "always" } as const;
+    const queries = new QueryClient({ defaultOptions: { queries: { retry, ...always }, mutations: always } });
+    return { session: { client, viewer, position: status.position }, queries };
+  } catch (error) {
+    return { problem: error instanceof Error ? error.message : String(error) };
+  }
+}
+
+async function arrive(): Promise<Entry> {
+  const code = INVITATION.exec(location.hash)?.[1];
+  if (!code) return enter(localStorage.getItem(TOKEN_KEY));
+  history.replaceState(null, "", "#/");
+  const invited = await enter(code);
+  // A used link still opens the console for whoever is signed in.
+  const saved = "session" in invited ? invited : await enter(localStorage.getItem(TOKEN_KEY));
+  return "session" in saved ? saved : invited;
+}
+
+const arrival = arrive();
+// A link pasted into an open tab changes only the fragment.
+addEventListener("popstate", (event) => {
+  if (!INVITATION.test(location.hash)) return;
+  event.stopImmediatePropagation();
+  location.reload();
+});
+
+type State = { session: Session; queries: QueryClient } | { problem?: string };
+
+function stateOf(entry: Entry, setState: (state: State) => void): State {
+  if (!("session" in entry)) return entry;
+  const signOut = (problem?: string) => {
+    localStorage.removeItem(TOKEN_KEY);
+    entry.session.client.close();
+    setState({ problem });
+  };
+  return { ...entry, session: { ...entry.session, signOut } };
+}
+
+export function SessionGate({ children }: { children: ReactNode }) {
+  const [state, setState] = useState<State>();
+  useEffect(() => void arrival.then((entry) => setState(stateOf(entry, setState))), []);
+
+  if (!state) return <Loading />;
+  if (!("session" in state)) {
+    return (
+      <SignIn problem={state.problem} onSubmit={async (secret) => setState(stateOf(await enter(secret), setState))} />
+    );
+  }
+  return (
+    <SessionContext value={state.session}>
+      <QueryClientProvider client={state.queries}>{children}</QueryClientProvider>
+    </SessionContext>
+  );
+}

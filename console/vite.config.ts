@@ -1,0 +1,14 @@
+import react from "@vitejs/plugin-react";
+import { defaultClientConditions, defineConfig } from "vite";
+
+const server = process.env.LIVING_SKILLS_URL ?? "http://127.0.0.1:8470";
+
+export default defineConfig({
+  plugins: [react()],
+  // Relative, so that a proxy may serve the console under any path.
+  base: "./",
+  resolve: { conditions: ["living-skills-source", ...defaultClientConditions] },
+  // The content security policy allows no `data:` address.
+  build: { outDir: "../app/api/console/dist", emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+  server: { proxy: { "/graphql": { target: server, ws: true }, "/v1": server } },
+});

@@ -1,0 +1,89 @@
+import { ApiError } from "./errors.js";
+import { PositionDocument, TimelineDocument, type EventFilter } from "./generated.js";
+import { Subscriptions, type Listener, type Operation, type TimelineEvent } from "./subscriptions.js";
+
+export interface ClientOptions {
+  /** The server, such as `https://skills.example.com`. */
+  url: string;
+  token: string;
+  /** For Node before 22, the class from the `ws` package. */
+  webSocketImpl?: unknown;
+}
+
+export class Client {
+  private readonly endpoint: string;
+  private readonly token: string;
+  private readonly subscriptions: Subscriptions;
+
+  constructor({ url, token, webSocketImpl }: ClientOptions) {
+    this.endpoint = `${root(url)}/graphql`;
+    this.token = token;
+    this.subscriptions = new Subscriptions(this.endpoint, token, webSocketImpl);
+  }
+
+  /** A query or a mutation. Throws `ApiError`. */
+  async request<Result, Variables>(
+    operation: Operation<Result, Variables>,
+    variables: NoInfer<Variables>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const body = JSON.stringify({ query: String(operation), variables });
+    return (await post<{ data: Result }>(this.endpoint, this.token, body, signal)).data;
+  }
+
+  /** Starts again after an outage, with the same variables. Returns the function that stops it. */
+  subscribe<Result, Variables>(
+    operation: Operation<Result, Variables>,
+    variables: NoInfer<Variables>,
+    listener: Listener<Result>,
+  ): () => void {
+    return this.subscriptions.start(operation, () => variables, listener);
+  }
+
+  /** Every event past `after`, or from now on: once and in order, whatever outages there are. */
+  timeline({ filter, after }: { filter?: EventFilter; after?: number }, listener: Listener<TimelineEvent>): () => void {
+    let position = after;
+    // "From now on" must become a position, or an outage before the first event would lose some.
+    const variables = async () => {
+      position ??= (await this.request(PositionDocument, {})).status.position;
+      return { filter, after: position };
+    };
+    return this.subscriptions.start(TimelineDocument, variables, {
+      ...listener,
+      next: ({ timeline: event }) => {
+        position = event.position;
+        listener.next(event);
+      },
+    });
+  }
+
+  close(): void {
+    this.subscriptions.close();
+  }
+}
+
+/** Exchanges a one-time invitation code for a personal token. */
+export async function redeemInvitation(url: string, code: string): Promise<string> {
+  return (await post<{ token: string }>(`${root(url)}/v1/invitations/redeem`, code)).token;
+}
+
+function root(url: string): string {
+  return url.replace(/\/*(graphql\/*)?$/, "");
+}
+
+async function post<Answer>(url: string, token: string, body?: string, signal?: AbortSignal): Promise<Answer> {
+  if (!/^[!-~]+$/.test(token)) {
+    throw new ApiError("UNAUTHENTICATED", "The token is empty, or has characters that no token has. Copy it again.");
+  }
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  let response, answer;
+  try {
+    response = await fetch(url, { method: "POST", headers, body, signal });
+    answer = await response.json();
+  } catch (error) {
+    if (signal?.aborted) throw error;
+    throw new ApiError("UNAVAILABLE", "The server did not answer. Check that it is running, and try again.");
+  }
+  if (answer.errors?.length || !response.ok) throw ApiError.from(answer.errors?.[0]);
+  return answer;
+}
