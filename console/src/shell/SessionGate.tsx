@@ -7,38 +7,47 @@ import { Loading } from "../parts";
 import { SignIn } from "./SignIn";
 
 const TOKEN_KEY = "living-skills.token";
-const INVITATION = /^#invitation=(.+)/;
+const INVITATION = /#invitation=(.+)/;
 const SERVER = new URL(".", location.href).href;
 
 type Entry = { session: Omit<Session, "signOut">; queries: QueryClient } | { problem?: string };
 
-/** `secret` is a token, an invitation's code, or a link that holds one. */
+async function open(token: string): Promise<Entry> {
+  const client = new Client({ url: SERVER, token });
+  const { viewer, status } = await client.request(ViewerDocument, {});
+  localStorage.setItem(TOKEN_KEY, token);
+  const retry = (tries: number, error: Error) => tries < 2 && error instanceof ApiError && error.code === "UNAVAILABLE";
+  // A server on this machine answers even when the browser says that it is offline.
+  const always = { networkMode: "always" } as const;
+  const queries = new QueryClient({ defaultOptions: { queries: { retry, ...always }, mutations: always } });
+  return { session: { client, viewer, position: status.position }, queries };
+}
+
+async function redeem(code: string): Promise<Entry> {
+  const token = await redeemInvitation(SERVER, code);
+  // Kept before anything else can fail: an invitation works only once.
+  localStorage.setItem(TOKEN_KEY, token);
+  return open(token);
+}
+
+/** `secret` is a token, an invitation's link, or its bare code, which looks like a token. */
 async function enter(secret: string | null): Promise<Entry> {
   if (!secret) return {};
+  const code = INVITATION.exec(secret)?.[1];
   try {
-    const token = secret.startsWith("lsk_")
-      ? secret
-      : await redeemInvitation(SERVER, secret.replace(/.*#invitation=/, ""));
-    // Kept before anything else can fail: an invitation works only once.
-    localStorage.setItem(TOKEN_KEY, token);
-    const client = new Client({ url: SERVER, token });
-    const { viewer, status } = await client.request(ViewerDocument, {});
-    const retry = (tries: number, error: Error) =>
-      tries < 2 && error instanceof ApiError && error.code === "UNAVAILABLE";
-    // A server on this machine answers even when the browser says that it is offline.
-    const always = { networkMode: "always" } as const;
-    const queries = new QueryClient({ defaultOptions: { queries: { retry, ...always }, mutations: always } });
-    return { session: { client, viewer, position: status.position }, queries };
+    return await (code
+      ? redeem(code)
+      : open(secret).catch((error) => redeem(secret).catch(() => Promise.reject(error))));
   } catch (error) {
     return { problem: error instanceof Error ? error.message : String(error) };
   }
 }
 
 async function arrive(): Promise<Entry> {
-  const code = INVITATION.exec(location.hash)?.[1];
-  if (!code) return enter(localStorage.getItem(TOKEN_KEY));
+  const link = location.hash;
+  if (!INVITATION.test(link)) return enter(localStorage.getItem(TOKEN_KEY));
   history.replaceState(null, "", "#/");
-  const invited = await enter(code);
+  const invited = await enter(link);
   // A used link still opens the console for whoever is signed in.
   const saved = "session" in invited ? invited : await enter(localStorage.getItem(TOKEN_KEY));
   return "session" in saved ? saved : invited;
