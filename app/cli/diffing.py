@@ -12,13 +12,13 @@ from app.cli.output import print_json, say
 
 commands = typer.Typer()
 
-_FIELDS = """{ skillId fromVersion toVersion groups { section items { key kind before after } files {
+DIFF_FIELDS = """{ skillId fromVersion toVersion groups { section items { key kind before after } files {
   path kind sizeBefore sizeAfter executableBefore executableAfter binary encodingOnly
   patch linesAdded linesRemoved truncated } } }"""
 _VERSIONS = (
-    f"query($id: ID!, $old: String, $new: String) {{ diff: skillDiff(id: $id, from: $old, to: $new) {_FIELDS} }}"
+    f"query($id: ID!, $old: String, $new: String) {{ diff: skillDiff(id: $id, from: $old, to: $new) {DIFF_FIELDS} }}"
 )
-_PROPOSAL = f"query($id: ID!) {{ diff: proposalDiff(id: $id) {_FIELDS} }}"
+_PROPOSAL = f"query($id: ID!) {{ diff: proposalDiff(id: $id) {DIFF_FIELDS} }}"
 _SIGNS = {"ADDED": "+", "REMOVED": "-", "CHANGED": "~"}
 _STYLES = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
 

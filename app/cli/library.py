@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.client import Client, Data
-from app.cli.diffing import _FIELDS as DIFF_FIELDS
-from app.cli.diffing import print_diff
+from app.cli.diffing import DIFF_FIELDS, print_diff
 from app.cli.options import AsJson, Limit, connect, found
 from app.cli.output import counted, local_time, note, print_fields, print_json, print_table, say
 from app.errors import InvalidInput

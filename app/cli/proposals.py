@@ -19,6 +19,7 @@ from app.cli.reviewing import (
     print_conflicts,
     print_proposal,
     print_published,
+    target,
     versions,
     words,
 )
@@ -51,7 +52,7 @@ def proposals(
     if as_json:
         print_json({"proposals": listed})
         return
-    rows = ((p["id"], words(p["state"]), p["skillId"], versions(p), p["problem"]) for p in listed)
+    rows = ((p["id"], words(p["state"]), target(p), versions(p), p["problem"]) for p in listed)
     print_table(("ID", "STATE", "SKILL", "VERSION", "PROBLEM"), rows, "No proposals.")
 
 
@@ -69,6 +70,8 @@ def show(id: ProposalId, as_json: AsJson = False) -> None:
     say()
     if diff:
         print_diff(diff)
+    elif proposal["kind"] == "INSTRUCTIONS":
+        say(f"`living-skills learn review {id}` shows its diff and the turns that it rests on.")
     elif proposal["state"] == "DRAFT":
         say(f"It has no change yet. `living-skills skill edit {proposal['skillId']} --draft {id}` supplies one.")
 
@@ -82,7 +85,7 @@ def approve(id: ProposalId, candidate: Reviewed = None, as_json: AsJson = False)
     if as_json:
         print_json(proposal)
     else:
-        say(f"Approved {proposal['skillId']} {versions(proposal)}. `living-skills skill apply {id}` publishes it.")
+        say(f"Approved {target(proposal)} {versions(proposal)}. `living-skills skill apply {id}` publishes it.")
 
 
 @proposal_commands.command()
@@ -128,12 +131,14 @@ def reject(id: ProposalId, reason: Annotated[str, typer.Option(help="Why.")], as
     if as_json:
         print_json(proposal)
     else:
-        say(f"Rejected the change to {proposal['skillId']}.")
+        say(f"Rejected the change to {target(proposal)}.")
 
 
 def _print_preview(preview: Data) -> None:
     proposal = preview["proposal"]
-    if preview["ok"]:
+    if preview["ok"] and proposal["kind"] == "INSTRUCTIONS":
+        say(f"It would change {target(proposal)}.")
+    elif preview["ok"]:
         say(f"It would publish {proposal['skillId']} {proposal['candidateVersion']}, {words(preview['vetting'])}.")
     else:
         say("It would be refused.")

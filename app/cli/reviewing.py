@@ -34,11 +34,20 @@ def preview_apply(client: Client, id: str, digest: str | None, override_reason: 
     return dict(client.send(query, id=id, digest=digest, why=override_reason)["previewApply"])
 
 
+def target(proposal: Data) -> str:
+    return str(proposal["skillId"] or "an agent's instructions")
+
+
 def print_published(proposal: Data) -> None:
+    if proposal["kind"] == "INSTRUCTIONS":
+        say(f"Applied the change to {target(proposal)}. `living-skills learn undo {proposal['id']}` takes it back.")
+        return
     say(f"Published {proposal['skillId']} {proposal['published']['version']}, {words(proposal['vetting'])}.")
 
 
 def versions(proposal: Data) -> str:
+    if proposal["kind"] == "INSTRUCTIONS":
+        return ""
     after = (proposal["published"] or {}).get("version") or proposal["candidateVersion"]
     return f"{proposal['base']['version'] if proposal['base'] else '(new)'} → {after or '?'}"
 
@@ -52,7 +61,7 @@ def print_proposal(proposal: Data) -> None:
         {
             "Proposal": proposal["id"],
             "State": words(proposal["state"]) + (f", {words(proposal['vetting'])}" if proposal["vetting"] else ""),
-            "Skill": f"{proposal['skillId']} {versions(proposal)}",
+            "Changes": f"{target(proposal)} {versions(proposal)}",
             "Project": proposal["project"],
             "Opened": local_time(proposal["createdAt"]),
             "Proposed by": (proposal["proposedBy"] or {}).get("name"),

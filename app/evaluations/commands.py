@@ -29,6 +29,7 @@ from projections.evaluations import (
 )
 from projections.events import Role
 from projections.proposals import Proposal, ProposalState
+from projections.skills import Skill
 
 # An operator's token in an agent's hands is not a person, and neither is the service.
 _NOT_BY_HAND = ("mcp", "system")
@@ -96,12 +97,12 @@ async def _start(caller: Caller, request: Evaluate) -> str:
         if not caller.is_person:
             await asyncio.to_thread(refuse_new_secrets, base, subject.package)
         await store_packages(blobs, [subject.package])
-    proposal = subject.proposal
+    proposal, skill = subject.proposal, await caller.view.get(Skill, subject.skill)
     started = EvaluationStarted(
         evaluation=new_id("eval"),
         skill=subject.skill,
         project=proposal.project if proposal else None,
-        owner=proposal.owner if proposal else None,
+        owner=proposal.owner if proposal else skill.owner if skill else None,
         digest=subject.package.manifest.digest,
         version=subject.version,
         proposal=proposal.id if proposal else None,

@@ -20,7 +20,7 @@ from app.packages.package import Package
 from app.redaction import Statement
 from app.requests import Request
 from app.skills.contents import load_package
-from app.skills.queries import need_version
+from app.skills.queries import check_shared, need_version
 from app.store.overlay import Overlay
 from app.store.view import View
 from app.store.writer import Decision
@@ -137,6 +137,7 @@ def _pending(candidate: CaseCandidate) -> CaseCandidate:
 
 async def _placed(caller: Caller, skill_id: str, execution_id: str, text: str) -> Case:
     """The case as the current version would have it, in a file of its name."""
+    check_shared(skill_id)
     current = await need_version(caller, caller.view, skill_id, None)
     package = await load_package(caller.workspace.blobs, current.digest)
     case = await asyncio.to_thread(_added, package, default_name(execution_id), text, caller.limits)

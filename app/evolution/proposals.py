@@ -20,7 +20,7 @@ from app.packages.package import Package
 from app.redaction import Statement
 from app.requests import Name, Request, new_id
 from app.skills.contents import load_package, store_packages
-from app.skills.queries import need_version
+from app.skills.queries import check_shared, need_version
 from app.store.overlay import Overlay
 from app.store.view import Selection
 from app.store.writer import Decision
@@ -115,6 +115,7 @@ async def _propose(caller: Caller, request: Propose) -> str:
 
 
 def _check_request(caller: Caller, request: Propose) -> None:
+    check_shared(request.skill_id)
     limits = caller.limits
     texts = [request.problem, request.expected_effect, *request.required_evaluations]
     check_value(texts, "`problem` and `expectedEffect`", limits)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from app.access.permissions import MOST_OPEN_PROPOSALS
 from app.errors import Conflict, InvalidInput, LimitExceeded
 from app.evaluations.gate import Standing
+from app.skills.names import name_of
 from projections.events import Actor, excerpt
 from projections.executions import Execution
 from projections.proposals import WAITING, Proposal, ProposalKind, ProposalQueue, ProposalState
@@ -17,7 +18,7 @@ _CONFLICTS_NAMED = 5
 def check_evidence(kind: ProposalKind, skill: str, runs: Sequence[Execution], needed: int) -> None:
     """A new skill has no runs of its own, so any run counts for it."""
     is_new = kind is ProposalKind.NEW_SKILL
-    cited = len({run.id for run in runs if is_new or run.skill_id == skill})
+    cited = len({run.id for run in runs if is_new or name_of(run.skill_id) == skill})
     if cited < needed:
         raise InvalidInput(
             f"An agent's proposal must cite at least {needed} distinct runs{'' if is_new else f' of {skill}'} in "

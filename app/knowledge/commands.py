@@ -20,6 +20,7 @@ from app.knowledge.places import Place
 from app.knowledge.resemblance import Resemblance
 from app.knowledge.sources import new_sources
 from app.requests import Input, Name, Request, new_id
+from app.skills.names import is_learned, learned_id, name_of
 from app.skills.queries import need_version
 from app.store.overlay import Overlay
 from app.store.writer import Decide, Decision
@@ -38,6 +39,7 @@ from projections.knowledge import (
     Statement,
     statement_id,
 )
+from projections.skills import Skill
 
 _SOURCE_FIELDS = ("executions", "supporting", "running", "citations")
 
@@ -183,10 +185,22 @@ async def _draft_or_refusal(caller: Caller, request: Remember | Refusal) -> Draf
         check_size(caller, request)
         # A run's skill and project never change, so these hold outside the transaction.
         runs = await caller.need_all(caller.view, Execution, request.execution_ids)
-        skill_id = request.skill_id or _shared(run.skill_id for run in runs)
-        return Draft(new_id("mem"), request, skill_id, _place(caller, request, runs))
+        named = request.skill_id or _shared(name_of(run.skill_id) for run in runs)
+        place = _place(caller, request, runs)
+        if own := await _own_skill(caller, request, runs, named):
+            return Draft(new_id("mem"), request, own.id, Place(place.project, own.owner))
+        # What is learned with a fork is knowledge about its original.
+        return Draft(new_id("mem"), request, named and name_of(named), place)
     except Refusal as refusal:
         return refusal
+
+
+async def _own_skill(caller: Caller, request: Remember, runs: Sequence[Execution], named: str | None) -> Skill | None:
+    """The agent's own skill, if the workspace has none of that name. What is known of it is that agent's alone."""
+    if named is None or await caller.view.get(Skill, name_of(named)):
+        return None
+    agent = request.agent or _shared(run.owner for run in runs) or caller.actor.name
+    return await caller.view.get(Skill, named if is_learned(named) else learned_id(agent, named))
 
 
 def _place(caller: Caller, request: Remember, runs: Sequence[Execution]) -> Place:

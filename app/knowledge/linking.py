@@ -87,7 +87,7 @@ async def link_restatement(state: Overlay, item_id: str, kept_id: str) -> list[F
     return [
         KnowledgeLinked(**pair, kind=LinkKind.RESTATEMENT, cue=LinkCue.WORDING, overlap=1),
         KnowledgeLinkClosed(**pair, state=LinkState.SETTLED),
-        *([_closed(review, LinkState.SETTLED)] if review and review.state is LinkState.OPEN else []),
+        *([closing_of(review, LinkState.SETTLED)] if review and review.state is LinkState.OPEN else []),
     ]
 
 
@@ -95,7 +95,7 @@ async def settle(state: Overlay, item: Knowledge) -> list[KnowledgeLinkClosed]:
     """With one of its items retired, a link leaves nothing to decide."""
     links = await state.get(OpenLinks, item.id)
     found = await state.get_many(KnowledgeLink, links.link_ids if links else ())
-    return [_closed(one, LinkState.SETTLED) for one in found.values()]
+    return [closing_of(one, LinkState.SETTLED) for one in found.values()]
 
 
 async def dismiss_link(caller: Caller, request: DismissLink) -> KnowledgeLink:
@@ -106,7 +106,7 @@ async def dismiss_link(caller: Caller, request: DismissLink) -> KnowledgeLink:
         check_within_projects(caller, found.project)
         if found.state is not LinkState.OPEN:
             raise Conflict(f"This link is {found.state} already.")
-        return Decision([_closed(found, LinkState.DISMISSED)], found.id)
+        return Decision([closing_of(found, LinkState.DISMISSED)], found.id)
 
     return await caller.need(caller.view, KnowledgeLink, await caller.commit(request, decide))
 
@@ -131,7 +131,7 @@ def _can_meet(item: Knowledge, other: Knowledge) -> bool:
     )
 
 
-def _closed(link: KnowledgeLink, state: LinkState) -> KnowledgeLinkClosed:
+def closing_of(link: KnowledgeLink, state: LinkState) -> KnowledgeLinkClosed:
     return KnowledgeLinkClosed(
         link=link.id,
         knowledge=link.ends[0],

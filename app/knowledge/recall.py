@@ -8,6 +8,7 @@ from app.access.policy import policy_in
 from app.knowledge.choosing import Choice, Chooser, Situation
 from app.knowledge.indexing import KNOWLEDGE, PASSAGES, folded, having, visible_to
 from app.knowledge.relevance import TEXT_CHARACTERS, Query
+from app.knowledge.resemblance import one_wording
 from app.knowledge.rules import OFFERED_STATES
 from app.skills.names import namesakes
 from app.store.view import Selection
@@ -58,10 +59,12 @@ async def recall_items(
 
     # The index only suggests. What is offered is what the documents say now, to this caller.
     found = await caller.view.get_many(Knowledge, [choice.id for choice in choices])
+    chosen = {choice.id: choice for choice in choices}
+    live = (item for id in chosen if (item := found.get(id)) and item.state in states and not item.erased)
     return [
-        (item, Hint(knowledge_id=item.id, state=item.state, reason="; ".join(_reasons(item, choice, situation, query))))
-        for choice in choices
-        if (item := found.get(choice.id)) and item.state in states and not item.erased
+        (item, Hint(knowledge_id=item.id, state=item.state, reason="; ".join(reasons)))
+        for item in one_wording(live)
+        for reasons in [_reasons(item, chosen[item.id], situation, query)]
     ]
 
 

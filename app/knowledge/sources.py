@@ -23,6 +23,8 @@ async def new_sources(
             raise InvalidInput(
                 f"{run.id} is a run of another project than {item.project!r}. Leave it out, or use workspace scope."
             )
+        if run.owner and said_in.owner not in (None, run.owner):
+            raise InvalidInput(f"{run.id} is a run of another agent's learned skill. Leave it out.")
     relations = (Relation.LEARNED_FROM, Relation.SUPPORTS, Relation.CONTRADICTS)
     await state.prefetch((Edge, _edge_id(item, relation, run)) for run in runs for relation in relations)
     runs = [run for run in runs if not await _has_edge(state, item, Relation.LEARNED_FROM, run)]
@@ -40,7 +42,7 @@ async def new_sources(
     fresh = tuple({one.ref: one for one in evidence if one.ref not in cited}.values())
     groups: dict[Place, list[str]] = {said_in: []} if fresh else {}
     for run in runs:
-        groups.setdefault(Place(run.project or said_in.project, said_in.owner), []).append(run.id)
+        groups.setdefault(Place(run.project or said_in.project, run.owner or said_in.owner), []).append(run.id)
     return [
         KnowledgeRestated(
             knowledge=item.id,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from app.learning.plan import Skipped, Work
 from app.models.asking import Output, ask
 from app.models.calling import chosen_model
-from app.models.errors import ModelError
+from app.models.errors import ModelError, OverBudget, RateLimited, TimedOut, Unreachable
 from projections.spending import Purpose
 
 
@@ -31,4 +31,7 @@ class Consultant:
             return await ask(caller, Purpose.LEARNING, instructions, prompt, output, agent=self.work.agent)
         except (ModelError, Skipped) as error:
             self.notes.append(f"Left out: {self.task}. {error}")
+            # The same prompt would fare no better after the other failures.
+            if isinstance(error, Skipped | OverBudget | RateLimited | TimedOut | Unreachable):
+                self.work.leave_unread()
             return None

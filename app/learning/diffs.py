@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.packages.diff import FileChange, _file_change
+from app.packages.diff import FileChange, change_of_file
 from app.packages.package import PackageFile
 from app.packages.text_diff import Patcher
 from app.skills.contents import load_package
@@ -39,7 +39,7 @@ async def diff_of(blobs: Blobs, skills: Sequence[SkillWrite], files: Sequence[Fi
 def _compared(sides: Sequence[tuple[str | None, _Files, _Files]]) -> list[WrittenFile]:
     patcher = Patcher()
     return [
-        WrittenFile(skill, _file_change(path, old.get(path), new.get(path), patcher))
+        WrittenFile(skill, change_of_file(path, old.get(path), new.get(path), patcher))
         for skill, old, new in sides
         for path in sorted({*old, *new})
         if old.get(path) != new.get(path)

@@ -48,6 +48,8 @@ class Work:
     learns_skills: bool
     # Call it before the first use of the model. It counts one deep run, and raises `Skipped` over the daily cap.
     begin_deep_run: Callable[[], Awaitable[None]]
+    # For a pass that goes on without the model: its input is then still to do, and is scheduled again.
+    leave_unread: Callable[[], None]
 
 
 Pass = Callable[[Work], Awaitable[Plan]]

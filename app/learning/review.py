@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from app.access.caller import Caller
 from app.errors import Conflict, NotFound
 from app.jsonvalues import check_value
-from app.knowledge.linking import _closed
+from app.knowledge.linking import closing_of
 from app.learning.writing import Blocked, Draft, Write, target_of
 from app.redaction import Statement
 from app.requests import Request
@@ -156,7 +156,7 @@ async def undo(caller: Caller, request: Undo) -> list[LearningChange]:
             except Blocked as blocked:
                 edited += blocked.targets
             links = await state.get_many(KnowledgeLink, change.links)
-            await draft.add([_closed(link, LinkState.DISMISSED) for link in links.values()])
+            await draft.add([closing_of(link, LinkState.DISMISSED) for link in links.values()])
         if targets := sorted(set(edited)):
             raise Conflict(
                 f"Nothing was undone, because that would overwrite later edits to {', '.join(targets)}. "

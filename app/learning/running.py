@@ -131,12 +131,7 @@ async def _work(caller: Caller, one: LearningPass, read: dict[str, Any]) -> Work
     async def begin_deep_run() -> None:
         if not has_model(caller):
             raise NotConfigured(Purpose.LEARNING)
-        try:
-            await caller.commit(Request(), count)
-        except _OverCap:
-            # A pass may go on without the model. Its input is then still to do.
-            read["read_to"] = None
-            raise
+        await caller.commit(Request(), count)
 
     return Work(
         caller=caller,
@@ -145,4 +140,5 @@ async def _work(caller: Caller, one: LearningPass, read: dict[str, Any]) -> Work
         pass_id=one.id,
         learns_skills=controls.skill_learning,
         begin_deep_run=begin_deep_run,
+        leave_unread=lambda: read.update(read_to=None),
     )

@@ -11,7 +11,6 @@ from app.store.overlay import Overlay
 from app.store.view import View
 from projections.documents import Document
 from projections.events import Event, Fact
-from projections.nodes import NodeKind
 from projections.writes import FileWrite, SkillWrite
 
 Write = SkillWrite | FileWrite
@@ -61,14 +60,12 @@ class Draft:
     async def tried(self, agent: str, writes: Iterable[Write], cause: str) -> list[Fact]:
         """The facts that would make these writes. Raises `Blocked`, naming every target that stands in the way."""
         trial, causes = Draft(self.caller, self.state), {}
-        # A file's event passes its cause on to the timeline, which knows only the nodes of the graph.
-        node = cause if cause.partition(":")[0] in list(NodeKind) else None
         for write in writes:
             try:
                 if isinstance(write, SkillWrite):
                     await trial.add(await library.write_facts(trial.state, agent, write, cause=cause))
                 else:
-                    await trial.add(await files.write_facts(trial.state, agent, write, cause=node))
+                    await trial.add(await files.write_facts(trial.state, agent, write, cause=cause))
             except Refusal as refusal:
                 causes[target_of(write)] = refusal.message
         if causes:

@@ -100,7 +100,7 @@ def diff_packages(old: Package | None, new: Package, folder: str, limits: Limits
     # In the order of the groups, so that bulky other files cannot use up the room for the instructions.
     for path in sorted({*old_files, *new.files}, key=lambda path: (list(groups).index(_section_of(path)), path)):
         if old_files.get(path) != new.files.get(path):
-            file_change = _file_change(path, old_files.get(path), new.files.get(path), patcher)
+            file_change = change_of_file(path, old_files.get(path), new.files.get(path), patcher)
             groups[_section_of(path)].files.append(file_change)
     return [group for group in groups.values() if group.items or group.files]
 
@@ -147,7 +147,7 @@ def _unordered(value: JsonValue) -> JsonValue:
     return sorted(value, key=str) if isinstance(value, list) else value
 
 
-def _file_change(path: str, old: PackageFile | None, new: PackageFile | None, patcher: Patcher) -> FileChange:
+def change_of_file(path: str, old: PackageFile | None, new: PackageFile | None, patcher: Patcher) -> FileChange:
     change = FileChange(
         path=path,
         kind=_kind(old is not None, new is not None),

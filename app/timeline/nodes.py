@@ -43,7 +43,8 @@ class Node:
 async def visible_nodes(view: View, keys: Iterable[str]) -> dict[str, Node]:
     """Actors, capabilities and evidence have no documents: their keys must come from what the view has shown."""
     ids: dict[NodeKind, list[str]] = defaultdict(list)
-    for kind, id in map(split_key, keys):
+    # An event may also be caused by what the graph does not hold, such as a token or a learning pass.
+    for kind, id in (split_key(key) for key in keys if key.partition(":")[0] in list(NodeKind)):
         ids[kind].append(id)
     nodes: list[Node] = []
     for kind, wanted in ids.items():

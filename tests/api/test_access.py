@@ -19,17 +19,25 @@ LEAST_ROLE = {
     "reader": """status viewer skill skills execution executions knowledge proposal proposals provenance events timeline
         policy preflight searchSkills validateSkill validatePackage contractSchema skillDiff proposalDiff
         compareExecutions knowledgeItems knowledgeFacets knowledgeLinks staleKnowledge recall searchKnowledge
-        evaluation evaluations caseCandidate caseCandidates previewPackages evaluationProgress""",
+        evaluation evaluations caseCandidate caseCandidates previewPackages evaluationProgress learnedSkills
+        learnedSkill learnedSkillDiff effectiveSkills effectiveSkill""",
     "agent": """startExecution recordSteps finishExecution recordExecution recordExecutions assessExecution lookUp
-        remember rememberMany propose rebaseProposal evaluate cancelEvaluation proposeCase""",
+        remember rememberMany propose rebaseProposal evaluate cancelEvaluation proposeCase editLearnedSkill
+        promoteLearnedSkill agentFiles agentFile shipAgentFiles journals journal ownJournals journalTurns shipJournal
+        learningControls learningAgents learningAgent learningPasses learningPass learningChange learningReviewQueue""",
     "operator": """importSkills rollbackSkill archiveSkill restoreSkill approvePermissions withdrawApproval
         confirmKnowledge invalidateKnowledge applyProposal rejectProposal deriveToken challengeKnowledge
         disproveKnowledge deprecateKnowledge correctKnowledge supersedeKnowledge promoteKnowledge judgeKnowledge
-        dismissKnowledgeLink previewApply approveProposal acceptCase dismissCase spending""",
+        dismissKnowledgeLink previewApply approveProposal acceptCase dismissCase spending removeLearnedSkill
+        releaseLearnedSkill discardLearnedSkill settleLearnedSkillConflict draftSkill configureLearning
+        requestLearningPass acceptLearningChange rejectLearningChange undoLearning""",
     "admin": """tokens verify createToken revokeToken createWorkspace rebuild setPolicy erase invitations
-        createInvitation revokeInvitation""",
+        createInvitation revokeInvitation eraseJournal""",
 }
 NEEDS = {field: role for role, fields in LEAST_ROLE.items() for field in fields.split()}
+# An agent's journals and files are its own word, so nobody may ship them in its name.
+AGENTS_ONLY = {"shipAgentFiles", "shipJournal"}
+WELL_FORMED = {"path": '"AGENTS.md"'}
 PUBLIC_ROUTES = {"/", "/assets/{name}", "/healthz"}
 ROOTS = {"query": SCHEMA.query_type, "mutation": SCHEMA.mutation_type, "subscription": SCHEMA.subscription_type}
 FIELDS = {name: (kind, field) for kind, root in ROOTS.items() for name, field in root.fields.items()}
@@ -48,7 +56,8 @@ def literal(type_):
 
 
 def required(fields):
-    return ", ".join(f"{name}: {literal(field.type)}" for name, field in fields.items() if is_required(field.type))
+    needed = {name: field.type for name, field in fields.items() if is_required(field.type)}
+    return ", ".join(f"{name}: {WELL_FORMED.get(name) or literal(type_)}" for name, type_ in needed.items())
 
 
 def call(api, name):
@@ -92,7 +101,7 @@ def test_each_role_may_do_exactly_what_is_stated(empty, role):
     forbidden = {name for name in FIELDS if call(getattr(empty, role), name) == "FORBIDDEN"}
 
     above = {name for name, least in NEEDS.items() if ROLES.index(least) > ROLES.index(role)}
-    assert forbidden == above | {"createWorkspace"}
+    assert forbidden == above | {"createWorkspace"} | (AGENTS_ONLY if role != "agent" else set())
 
 
 def test_no_route_answers_without_a_token(server):

@@ -31,6 +31,8 @@ def test_exact_restatements_link_to_the_widest_item_and_nothing_is_judged(ws):
     assert {link["state"] for link in links} == {"SETTLED"}
     assert ws.operator(STATES) == before
     assert consolidate(ws)["totalCount"] == 2
+    recalled = ws.agent('{ recall(task: "How long does billing need to start?", first: 9) { knowledge { id } } }')
+    assert len({hint["knowledge"]["id"] for hint in recalled} & {own, wide, bold}) == 1
     assert ws.member("AGENT", "third")(LINKS)["totalCount"] == 1
     assert ws.admin("{ verify { problems } }")["problems"] == []
 

@@ -4,9 +4,10 @@ import random
 
 import pytest
 
+from tests.harness import refused
 from tests.learning.careless import careless_arrangement, meaning_of, random_files
 from tests.learning.own_files import NOTHING_TO_DO, note, outcomes, ship, stored
-from tests.learning.support import accept, configure, enable_learning, run_pass, undo
+from tests.learning.support import accept, configure, enable_learning, run_pass, ship_files, undo
 from tests.scripted_model import MALFORMED
 
 RULE = "- Always run the linter.\n"
@@ -91,3 +92,29 @@ def test_a_careless_model_changes_no_meaning_and_undo_restores_every_byte(learni
     assert meaning_of(stored(learning)) == meaning_of(files)
     undo(learning, report["id"])
     assert stored(learning) == files
+
+
+def test_a_waiting_fold_goes_stale_when_the_line_that_it_keeps_is_removed(learning, model):
+    noted = "- Keep replies short.\n"
+    ship(learning, {"AGENTS.md": "- Keep replies brief and polite.\n", note(1): noted})
+    model.script(NOTHING_TO_DO | {"folds": [{"keep": 1, "drop": [2]}]})
+    (fold,) = tidy(learning)["changes"]
+    assert (fold["state"], fold["targets"]) == ("WAITING", [f"file {note(1)}"])
+
+    ship_files(learning, {"AGENTS.md": RULE})
+
+    with refused("CONFLICT"):
+        accept(learning, fold["id"])
+    assert stored(learning)[note(1)] == noted
+
+
+def test_a_change_to_instructions_is_decided_with_the_proposal_commands(learning, model):
+    ship(learning, {"AGENTS.md": RULE, note(1): "- Always ask before a release.\n"})
+    model.script(NOTHING_TO_DO | {"moves": [{"unit": 2, "file": "AGENTS.md", "heading": "Rules"}]})
+    id = tidy(learning)["changes"][0]["id"]
+
+    assert "an agent's instructions" in learning.cli("proposal", "show", id).stdout
+    assert "learn undo" in learning.cli("proposal", "apply", id).stdout
+    assert "Always ask" in stored(learning)["AGENTS.md"]
+    written = learning.admin.events(fields="id", types=["agent_file.written"])[0]["id"]
+    assert learning.admin.http.get(f"/v1/observations/events/{written}").status_code == 200

@@ -16,12 +16,12 @@ from app.learning.tidying import folding
 from app.learning.tidying.folding import Skill
 from app.learning.tidying.names import current_paths
 from app.learning.tidying.union import CannotFold
-from app.library.names import learned_id
 from app.library.shelf import learned_skills
 from app.library.writing import prepare_write
 from app.models.prompting import load_prompt, shortened, untrusted
 from app.packages.text import text_or_none
 from app.skills.contents import load_package
+from app.skills.names import learned_id
 from app.store.overlay import Overlay
 from projections import skills as stored
 from projections.events import Fact, excerpt

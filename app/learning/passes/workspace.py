@@ -1,7 +1,7 @@
 """Workspace consolidation: tidies the agent's own files in its own words."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from datetime import UTC, datetime
 
 from app.errors import Conflict
@@ -53,7 +53,7 @@ async def run(work: Work) -> Plan:
     async def for_review(nature: Nature, title: str, batch: Batch) -> None:
         if batch.reasons:
             after = tidied | changed_by(shown, [*parts.lossless.edits, *batch.edits])
-            suggestions.append(await _suggestion(work, nature, title, batch.reasons, tidied, after))
+            suggestions.append(await _suggestion(work, nature, title, batch.reasons, tidied, after, batch.survivors))
 
     await for_review(Nature.INSTRUCTIONS, "Fold or move lines in", parts.reworded)
     await for_review(Nature.CONFLICT, "Fold or move lines that may differ in", parts.doubtful)
@@ -84,13 +84,23 @@ def _within_reach(files: Files) -> dict[str, str]:
 
 
 async def _suggestion(
-    work: Work, nature: Nature, title: str, reasons: Sequence[str], before: Files, after: Files
+    work: Work,
+    nature: Nature,
+    title: str,
+    reasons: Sequence[str],
+    before: Files,
+    after: Files,
+    survivors: Set[str] = frozenset(),
 ) -> Suggestion:
+    """A survivor's file gets a write that changes nothing, so that an edit of it makes the suggestion stale."""
     paths = [path for path in before if after[path] != before[path]]
     more = [f"And {len(reasons) - _REASONS_LISTED} more."] if len(reasons) > _REASONS_LISTED else []
     return Suggestion(
         nature=nature,
         title=f"{title} {', '.join(paths) if 0 < len(paths) <= 3 else 'the agent’s files'}",
         reason="\n".join([*reasons[:_REASONS_LISTED], *more]),
-        files=[await prepare_file_write(work.caller, path, before[path], after[path]) for path in paths],
+        files=[
+            await prepare_file_write(work.caller, path, before[path], after[path])
+            for path in dict.fromkeys([*paths, *sorted(survivors)])
+        ],
     )

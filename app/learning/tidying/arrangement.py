@@ -50,6 +50,8 @@ class Batch:
     edits: list[Edit] = field(default_factory=list)
     # Written by code, so that a model cannot talk a reviewer round.
     reasons: list[str] = field(default_factory=list)
+    # The files that hold the lines for whose sake others are dropped.
+    survivors: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -120,6 +122,7 @@ def sort_out(files: Files, arrangement: Arrangement) -> Sorted:
         if batch is result.lossless or (batch and _has_room(files, batch, edit)):
             batch.edits.append(edit)
             batch.reasons.append(described(edit, keep))
+            batch.survivors.update([keep.path] if keep else [])
     batches = (result.lossless, result.reworded, result.doubtful)
     result.refused = asked - sum(len(batch.edits) for batch in batches) - len(result.contradictions)
     return result
@@ -170,5 +173,6 @@ def _contradiction(files: Files, units: Mapping[int, Unit], pair: Contradiction)
         keep, drop = (one, other) if pair.keep == pair.one else (other, one)
         if not drop.is_fixed and does_only_that(files, [Edit(drop)]):
             batch.edits.append(Edit(drop))
+            batch.survivors.add(keep.path)
             batch.reasons.append(f"Accepting drops {quoted(drop)} and keeps {quoted(keep)}.")
     return batch
