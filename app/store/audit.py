@@ -51,6 +51,7 @@ class Audit:
         self._log = Log(mongo, workspace)
         self._chain = ChainCheck()
         self._blobs = BlobCheck(Blobs(mongo, workspace), files_of)
+        self._folded_into: set[str] = set()
         # The fresh fold goes to disk, so that memory does not grow with the log.
         self._scratch = mongo.database.get_collection(
             f"{_SCRATCH}{int(time.time())}_{secrets.token_hex(4)}",
@@ -67,7 +68,7 @@ class Audit:
                 await self._mongo.create_indexes()
             if await self._lock.transact(partial(self._settle_head, repair)) and not repair:
                 report.problems.append("The workspace's head is behind the log.")
-            for name in DOCUMENTS:
+            for name in await self._collections_in_use():
                 await self._compare(name, report, repair)
         except BrokenLog as broken:
             report.problems.append(f"{broken} Restore the data from a backup.")
@@ -98,6 +99,17 @@ class Audit:
         if repair:
             await self._mongo.write([last.write(self._workspace)], session)
         return head.position < last.position
+
+    async def _collections_in_use(self) -> list[str]:
+        """Those with a stored row or a fresh one. Most workspaces leave most collections empty."""
+        first, *others = DOCUMENTS
+
+        def any_row(name: str) -> list[Row]:
+            return [{"$match": all_rows(self._workspace)}, {"$limit": 1}, {"$project": {"_id": {"$literal": name}}}]
+
+        stages = [*any_row(first), *({"$unionWith": {"coll": name, "pipeline": any_row(name)}} for name in others)]
+        stored = {row["_id"] for row in await self._mongo[first].aggregate(stages).to_list()}
+        return [name for name in DOCUMENTS if name in stored or name in self._folded_into]
 
     async def _compare(self, name: str, report: AuditReport, repair: bool) -> None:
         suspects = []
@@ -152,6 +164,7 @@ class Audit:
     async def _save_fresh(self, overlay: Overlay) -> None:
         operations: list[ReplaceOne[Row] | DeleteOne] = []
         for (kind, id), document in overlay.changed.items():
+            self._folded_into.add(kind.collection)
             key = {"_id": row_id(kind.collection, row_id(self._workspace, id))}
             entry = document and {"row": document_row(self._workspace, document)}
             operations.append(ReplaceOne(key, entry, upsert=True) if entry else DeleteOne(key))
