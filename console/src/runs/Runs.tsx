@@ -1,3 +1,159 @@
+import { RunListDocument, RunListOfSkillDocument, type RunLineFragment } from "@living-skills/frontend-contract";
+import { Columns2 } from "lucide-react";
+import { Link, useParams } from "react-router";
+
+import { useAsOf, useParam } from "../data/address";
+import { usePages } from "../data/reading";
+import { counted, dollars, duration, number, words } from "../format";
+import { to } from "../links";
+import { Card, Code, Empty, Loaded, More, PageHeader, Table, Time } from "../parts";
+import { TimedLink } from "./filtering";
+import { titleOf, troubleOf, Verdict } from "./labels";
+import { RunFilters, useRunFilter } from "./RunFilters";
+
 export default function Runs() {
-  return null;
+  const { skillId } = useParams();
+  const asOf = useAsOf();
+  const { filter, skill, isFiltered, clear } = useRunFilter();
+  const ofSkill = usePages(
+    RunListOfSkillDocument,
+    { skillId: skillId ?? "", asOf, filter },
+    (data) => data.skill?.executions,
+    { enabled: !!skillId, keepPrevious: true },
+  );
+  // The workspace's list cannot be read as of a time, so it leaves out what started later.
+  const startedBefore = [filter.startedBefore, asOf].sort()[0];
+  const ofAll = usePages(
+    RunListDocument,
+    { filter: { ...filter, skillId: skill, startedBefore } },
+    (data) => data.executions,
+    { enabled: !skillId, keepPrevious: true },
+  );
+  const pages = skillId ? ofSkill : ofAll;
+
+  const [pick, setPick] = useParam("pick");
+  const picked = pick?.split(",").slice(0, 2) ?? [];
+  const [first, second] = picked;
+  const toggle = (id: string) =>
+    setPick((picked.includes(id) ? picked.filter((one) => one !== id) : [...picked.slice(-1), id]).join(","));
+
+  return (
+    <>
+      {!skillId && (
+        <PageHeader title="Runs">
+          What agents did with each skill, bound to the exact version that they used.
+        </PageHeader>
+      )}
+      <RunFilters skillId={skillId} />
+      <Card>
+        <Loaded query={pages}>
+          {(runs) =>
+            runs.length ? (
+              <>
+                <div className="row spread">
+                  <div className="row">
+                    <h2>{pages.totalCount == null ? "Runs" : counted(pages.totalCount, "run")}</h2>
+                    {isFiltered && (
+                      <button className="quiet" onClick={clear}>
+                        Clear filters
+                      </button>
+                    )}
+                  </div>
+                  <small>Tick two to compare them</small>
+                </div>
+                <div className="run-table">
+                  <Table columns={["", "Task", "Result", "Steps", "Time", "Cost", "Started"]}>
+                    {runs.map((run) => (
+                      <Row
+                        key={run.id}
+                        run={run}
+                        showSkill={!skillId}
+                        isPicked={picked.includes(run.id)}
+                        onPick={() => toggle(run.id)}
+                      />
+                    ))}
+                  </Table>
+                </div>
+              </>
+            ) : isFiltered ? (
+              <Empty title="No run matches">
+                <button onClick={clear}>Clear filters</button>
+              </Empty>
+            ) : (
+              <Empty title={asOf ? "There were no runs by then" : "No runs yet"}>
+                <p>
+                  Runs appear here as a connected agent uses {skillId ? "this skill" : "skills"}. You can also load past
+                  ones from its transcripts.
+                </p>
+                <Code value="living-skills ingest PATH" />
+              </Empty>
+            )
+          }
+        </Loaded>
+        <More pages={pages} />
+      </Card>
+      {first && (
+        <div className="run-picks row">
+          <span role="status">{second ? "Two runs picked" : "Pick one more run"}</span>
+          {second && (
+            <Link className="button primary" to={to.comparison(first, second)}>
+              <Columns2 /> Compare
+            </Link>
+          )}
+          <button className="quiet" onClick={() => setPick(null)}>
+            Cancel
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Row({
+  run,
+  showSkill,
+  isPicked,
+  onPick,
+}: {
+  run: RunLineFragment;
+  showSkill: boolean;
+  isPicked: boolean;
+  onPick(): void;
+}) {
+  return (
+    <tr>
+      <td>
+        <input
+          type="checkbox"
+          aria-label={`Compare: ${titleOf(run).slice(0, 80)}`}
+          checked={isPicked}
+          onChange={onPick}
+        />
+      </td>
+      <td>
+        <TimedLink className="clamp" to={to.run(run.id)}>
+          {titleOf(run)}
+        </TimedLink>
+        <small>
+          {[showSkill ? `${run.skillId} ${run.version}` : run.version, run.capability, run.agent]
+            .filter(Boolean)
+            .join(" · ")}
+        </small>
+        {run.error && <small className="clamp run-error">{run.error}</small>}
+      </td>
+      <td>
+        <Verdict run={run} />
+        {run.result && run.result !== run.verdict && <small>reported {words(run.result)}</small>}
+      </td>
+      <td>
+        {number(run.stepCount)}
+        <small className="run-error">{troubleOf(run)}</small>
+      </td>
+      <td>{duration(run.durationMs)}</td>
+      <td>{dollars(run.usage.costUsd)}</td>
+      <td>
+        <Time value={run.startedAt} />
+      </td>
+    </tr>
+  );
 }

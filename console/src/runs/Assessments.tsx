@@ -1,0 +1,117 @@
+import {
+  RunAssessDocument,
+  RunCaseCandidateDocument,
+  RunProposeCaseDocument,
+  type ExecutionResult,
+} from "@living-skills/frontend-contract";
+import { FlaskConical, ThumbsDown, ThumbsUp } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+
+import { useAction } from "../data/acting";
+import { useAsOf } from "../data/address";
+import { useData } from "../data/reading";
+import { useMay } from "../data/session";
+import { words } from "../format";
+import { to } from "../links";
+import { Card, ReasonDialog, State, Time } from "../parts";
+import type { RunRecord } from "./sections";
+
+export function Assessments({ run }: { run: RunRecord }) {
+  const asOf = useAsOf();
+  const mayAssess = useMay("OPERATOR") && !asOf && !run.erased;
+  const assess = useAction(RunAssessDocument, "Assessment recorded");
+  const [reason, setReason] = useState("");
+  async function send(verdict: ExecutionResult) {
+    if (await assess.run({ id: run.id, verdict, reason: reason.trim() || "Assessed in the console." })) setReason("");
+  }
+  if (!run.result) return null;
+  return (
+    <Card title="Assessment">
+      <p className="muted">
+        The agent reported “{words(run.result)}”. Metrics use the latest assessment, if there is one.
+      </p>
+      {mayAssess && (
+        <div className="stack tight">
+          <input
+            aria-label="Why (optional)"
+            placeholder="Why (optional)"
+            value={reason}
+            onChange={(event) => setReason(event.target.value)}
+          />
+          <div className="row">
+            <button className="grow" disabled={assess.isRunning} onClick={() => send("SUCCEEDED")}>
+              <ThumbsUp /> It succeeded
+            </button>
+            <button className="grow" disabled={assess.isRunning} onClick={() => send("FAILED")}>
+              <ThumbsDown /> It failed
+            </button>
+          </div>
+        </div>
+      )}
+      {run.assessments.length > 0 && (
+        <ul className="ruled-list">
+          {run.assessments.map(({ verdict, judge, actor, reason, recordedAt }, index) => (
+            <li key={index}>
+              <State value={verdict} />{" "}
+              <small>
+                {judge === "RULE" ? "the contract's rule" : actor.name}
+                {judge === "AUTOMATION" && " (automation)"} · <Time value={recordedAt} />
+              </small>
+              <p>{reason}</p>
+            </li>
+          ))}
+        </ul>
+      )}
+      {run.verdict === "FAILED" && !run.erased && !asOf && <Case id={run.id} />}
+    </Card>
+  );
+}
+
+function Case({ id }: { id: string }) {
+  const mayPropose = useMay("AGENT");
+  const { data } = useData(RunCaseCandidateDocument, { id });
+  const propose = useAction(RunProposeCaseDocument, "Proposed as a case");
+  const [isAsking, setAsking] = useState(false);
+  const candidate = data?.caseCandidate;
+  if (candidate?.proposal)
+    return (
+      <p>
+        Accepted as an eval case. <Link to={to.proposal(candidate.proposal.id)}>See its proposal</Link>
+      </p>
+    );
+  if (candidate?.state === "PENDING")
+    return (
+      <p>
+        Proposed as an eval case. <Link to="/review">It waits for review</Link>
+      </p>
+    );
+  if (candidate)
+    return (
+      <p className="muted">
+        Proposed as an eval case, and {words(candidate.state)}. {candidate.decisionReason}
+      </p>
+    );
+  if (!data || !mayPropose) return null;
+  return (
+    <>
+      <button onClick={() => setAsking(true)}>
+        <FlaskConical /> Propose as a case
+      </button>
+      {isAsking && (
+        <ReasonDialog
+          title="Propose as an eval case"
+          verb="Propose"
+          initial="This failure should not happen again."
+          onSubmit={(reason) => propose.run({ input: { executionId: id, reason } })}
+          onClose={() => setAsking(false)}
+        >
+          <p className="muted">
+            A case is drafted from this run and waits for review. Once it is in the skill, every later change is
+            evaluated against it.
+          </p>
+        </ReasonDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,152 @@
+/** The cards of a run's page. One with nothing to show is left out. */
+import type { RunRecordQuery, VersionBasis } from "@living-skills/frontend-contract";
+
+import { moment, words } from "../format";
+import { to } from "../links";
+import { Badge, Card, Code, Facts, State, Table } from "../parts";
+import { TimedLink } from "./filtering";
+import { Outcome } from "./labels";
+import { isEmpty, Reference, Value } from "./values";
+
+export type RunRecord = NonNullable<RunRecordQuery["execution"]>;
+
+const BASES: Record<VersionBasis, string> = {
+  STATED: "as stated, or current when it was reported",
+  DIGEST: "matched by the digest of its files",
+  LOCK_FILE: "read from the agent's lock file",
+  TIME: "inferred from the time of the run",
+};
+
+const unlessEmpty = (value: unknown) => !isEmpty(value) && <Value value={value} />;
+
+export function Details({ run }: { run: RunRecord }) {
+  return (
+    <Card title="Details">
+      <Facts
+        items={{
+          Version: (
+            <>
+              <TimedLink to={to.version(run.skillId, run.version)}>{run.version}</TimedLink>{" "}
+              <small>{BASES[run.versionBasis]}</small>
+            </>
+          ),
+          Uses:
+            run.uses.length > 0 &&
+            run.uses.map(({ id, skill, version }) => (
+              <div key={id}>
+                <TimedLink to={to.version(skill.id, version)}>
+                  {skill.id} {version}
+                </TimedLink>
+              </div>
+            )),
+          Capability: run.capability,
+          Agent: run.agent,
+          Client: run.client,
+          Model: run.model,
+          Project: run.project,
+          Context: unlessEmpty(run.context),
+          Environment: unlessEmpty(run.environment),
+          Started: moment(run.startedAt),
+          Finished: run.finishedAt && moment(run.finishedAt),
+          Recorded: moment(run.recordedAt),
+          Id: <code>{run.id}</code>,
+          "External id": unlessEmpty(run.externalId),
+        }}
+      />
+    </Card>
+  );
+}
+
+export function Exchange({ run, showTask }: { run: RunRecord; showTask: boolean }) {
+  if (!showTask && isEmpty(run.inputs) && isEmpty(run.outputs)) return null;
+  return (
+    <Card title="Asked and answered">
+      <Facts
+        items={{
+          Task: showTask && (
+            <p className="run-task" tabIndex={0}>
+              {run.task}
+            </p>
+          ),
+          Inputs: unlessEmpty(run.inputs),
+          Outputs: unlessEmpty(run.outputs),
+        }}
+      />
+    </Card>
+  );
+}
+
+export function Conditions({ run }: { run: RunRecord }) {
+  if (!run.conditions.length) return null;
+  return (
+    <Card title="Conditions">
+      <Table columns={["Condition", "Expected", "Actual", "Outcome"]}>
+        {run.conditions.map(({ name, kind, expected, actual, passed, evidence }, index) => (
+          <tr key={index}>
+            <td>
+              {name}
+              <div>
+                <small>
+                  {words(kind)}
+                  {evidence && ` · evidence: ${evidence}`}
+                </small>
+              </div>
+            </td>
+            <td>
+              <Value value={expected} />
+            </td>
+            <td>
+              <Value value={actual} />
+            </td>
+            <td>
+              <State value={passed == null ? "NOT_CHECKED" : passed ? "PASSED" : "FAILED"} />
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+export function Evidence({ run }: { run: RunRecord }) {
+  if (!run.evidence.length) return null;
+  return (
+    <Card title="Evidence">
+      <ul className="ruled-list">
+        {run.evidence.map(({ name, content, uri, stepIndex }, index) => (
+          <li key={index} className="stack tight">
+            <div>
+              <strong>{name}</strong> {stepIndex != null && <small>from step {stepIndex + 1}</small>}
+            </div>
+            {uri && <Reference value={uri} />}
+            {content != null && <Code value={content} />}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Hints({ run }: { run: RunRecord }) {
+  if (!run.hints.length) return null;
+  return (
+    <Card memory title="Hints, as they were offered">
+      <ul className="ruled-list">
+        {run.hints.map((hint, index) => (
+          <li key={index} className="stack tight">
+            <TimedLink to={to.knowledge(hint.knowledge.id)}>{hint.content || "Erased knowledge"}</TimedLink>
+            <div className="row">
+              <Outcome used={hint.used} effect={hint.effect} />
+              {hint.note && <span>“{hint.note}”</span>}
+              {hint.knowledge.state !== hint.state && <Badge>now {words(hint.knowledge.state)}</Badge>}
+            </div>
+            <small>
+              {hint.lookedUp ? "Looked up" : "Offered"} while {words(hint.state)}
+              {hint.reason && ` · ${hint.reason}`}
+            </small>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
