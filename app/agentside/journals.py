@@ -16,8 +16,8 @@ from app.errors import Refusal, Unauthenticated, Unavailable
 from app.jsonvalues import mend_text
 from app.limits import Limits
 from app.projects import project_of_folder
+from app.remote import Api
 from app.requests import digest_of_json
-from app.transcripts.api import Api
 from app.transcripts.bookmarks import sample
 from app.transcripts.compact import compact
 from app.transcripts.reading import SESSION_FORMATS, read_transcript, transcript_files

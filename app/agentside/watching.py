@@ -7,9 +7,9 @@ from pathlib import Path
 
 from app.agentside.files import exchange
 from app.agentside.journals import Shipper
-from app.delivery.library import Api
 from app.delivery.sync import Synced, sync
 from app.errors import Forbidden, Refusal, Unauthenticated, Unavailable
+from app.remote import Api
 
 _VIEWER = "{ viewer { role } }"
 _CHANGES = """query($after: Long) { events(after: $after, first: 1, filter: {

@@ -10,10 +10,11 @@ from app.cli.client import Client, Data
 from app.cli.evaluating import run_evaluation
 from app.cli.evaluation_report import escaped, markdown
 from app.cli.importing import package_input, package_size
-from app.cli.options import AsJson, batches
+from app.cli.options import AsJson
 from app.cli.output import counted, print_json
 from app.errors import InvalidInput, LimitExceeded
 from app.packages.sources import Found, scan
+from app.remote import batches
 from app.settings import Settings
 
 commands = typer.Typer()

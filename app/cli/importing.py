@@ -9,12 +9,13 @@ from typing import Annotated
 import typer
 
 from app.cli.client import Client, Data
-from app.cli.options import AsJson, batches
+from app.cli.options import AsJson
 from app.cli.output import counted, note, print_json, progress, say
 from app.errors import InvalidInput, LimitExceeded, Refusal
 from app.packages.sources import Found, scan
 from app.packages.sources.scanning import KEPT_AS_SUPPORTING
 from app.packages.sources.web import is_web_url, without_secrets
+from app.remote import batches
 from app.settings import Settings
 
 commands = typer.Typer()

@@ -6,8 +6,9 @@ import typer
 
 from app.cli.client import Data
 from app.cli.items import ITEM, Context, ItemId, context_of, in_context
-from app.cli.options import AsJson, Limit, batches, connect, zoned
+from app.cli.options import AsJson, Limit, connect, zoned
 from app.cli.output import note, print_json, say
+from app.remote import batches
 from projections.knowledge import KnowledgeKind, KnowledgeScope
 
 commands = typer.Typer()

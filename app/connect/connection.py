@@ -14,10 +14,10 @@ from app.connect.login import prepare_home
 from app.connect.names import ClientName
 from app.connect.profile import EVERYWHERE, Profile, profiles_path, saved_profiles
 from app.connect.recognition import recognise
-from app.delivery.library import Api
 from app.delivery.sync import Synced
 from app.delivery.target import explained
 from app.errors import Forbidden, InvalidInput, Refusal, Unauthenticated
+from app.remote import Api
 
 _VIEWER = "{ viewer { name role projects tokenId } }"
 _DERIVE = "mutation($input: DeriveTokenInput!) { deriveToken(input: $input) { secret token { id name } } }"

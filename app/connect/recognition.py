@@ -7,8 +7,8 @@ import contextlib
 from pathlib import Path
 
 from app.connect import installed, state
-from app.delivery.library import Api
 from app.packages.manifest import digest_of
+from app.remote import Api
 from app.transcripts.attribution import Resolver
 from projections.executions import VersionBasis
 

@@ -13,8 +13,8 @@ from typing import Any
 from app.connect import profile, spool, state
 from app.connect.names import ClientName
 from app.connect.profile import Profile
-from app.delivery.library import Api
 from app.errors import Refusal, Unauthenticated, Unavailable
+from app.remote import Api
 from app.transcripts.ingest import ingest
 
 _SILENT_SECONDS = 24 * 3600

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from app.connect import state
 from app.delivery.edits import changed_paths
-from app.delivery.library import Api
 from app.delivery.lock import LOCK_FILE, Lock
 from app.delivery.sync import Synced, sync
 from app.delivery.target import held
 from app.packages.sources.git import tracked_files
+from app.remote import Api
 
 _IGNORE_FILE = ".gitignore"
 _IGNORE_HEADING = "# Written by living-skills: these follow the library.\n"

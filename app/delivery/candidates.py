@@ -3,10 +3,10 @@
 import base64
 
 from app.delivery.edits import whole_file
-from app.delivery.library import Data
 from app.errors import InvalidInput
 from app.limits import Limits
 from app.packages.package import Package, PackageFile
+from app.remote import Data
 
 FILES = "files { path content executable }"
 

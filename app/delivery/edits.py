@@ -4,11 +4,11 @@ import base64
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from app.delivery.library import Api, Data
 from app.delivery.lock import Locked
 from app.delivery.target import NOT_A_FILE, Files, Target
 from app.errors import InvalidInput
 from app.packages.findings import quoted
+from app.remote import Api, Data
 from app.requests import digest_of_json
 from app.skills.names import is_learned_version
 

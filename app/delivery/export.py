@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from app.delivery.library import Api, Library, Order, Release, check_contents, check_manifest
+from app.delivery.library import Library, Order, Release, check_contents, check_manifest
 from app.delivery.target import Target, explained, held, obstacle
 from app.errors import Conflict, InvalidInput, Refusal
 from app.packages.findings import quoted
 from app.packages.manifest import Manifest
+from app.remote import Api
 
 
 @dataclass

@@ -3,35 +3,20 @@
 import base64
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from app.errors import InvalidInput, NotFound
-from app.limits import MIB
 from app.packages.findings import quoted
 from app.packages.manifest import Manifest, ManifestEntry, digest_of
 from app.packages.paths import PathSet, check_path
+from app.remote import BATCH_BYTES, BATCH_ITEMS, Api, Data, batches
 
-Data = dict[str, Any]
-T = TypeVar("T")
-
-_PER_REQUEST = 100
-_BYTES_PER_REQUEST = 8 * MIB
 _CURRENT = """query($first: Int, $after: String) { skills: %s(first: $first, after: $after) {
   nodes { id: libraryName current { version digest } } pageInfo { hasNextPage endCursor } } }"""
 _VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {
   nodes { version digest } pageInfo { hasNextPage endCursor } } } }"""
 _LEARNED = "query($name: String!) { learnedSkill(name: $name) { id } }"
 _TYPES = {"id": "ID!", "version": "String!", "path": "String!"}
-
-
-class Api(Protocol):
-    """A client of the GraphQL API."""
-
-    def send(self, query: str, **variables: Any) -> Data: ...
-
-    def nodes(
-        self, query: str, path: Sequence[str], limit: int | None = None, **variables: Any
-    ) -> list[Data] | None: ...
 
 
 @dataclass(frozen=True)
@@ -103,7 +88,7 @@ class Library:
             for id, version in named
         ]
         found = []
-        for (id, version), skill in zip(named, self._each(asked, _PER_REQUEST // 2), strict=True):
+        for (id, version), skill in zip(named, self._each(asked, BATCH_ITEMS // 2), strict=True):
             if skill is None:
                 raise NotFound(f"There is no skill {quoted(id)}. Check the id.")
             if skill["version"] is None:
@@ -121,26 +106,26 @@ class Library:
     def manifests(self, releases: Sequence[Release]) -> Iterator[Manifest]:
         """Pass each to `check_manifest` before using a path of it."""
         field = self._of_version % "files { path digest size executable }"
-        for skill in self._each([(field, _named(release)) for release in releases], _PER_REQUEST // 2):
+        for skill in self._each([(field, _named(release)) for release in releases], BATCH_ITEMS // 2):
             yield Manifest(ManifestEntry(**file) for file in skill["version"]["files"])
 
     def download(self, orders: Iterable[Order]) -> Iterator[list[tuple[Order, dict[str, bytes]]]]:
         """In batches that fit in memory: each order with its contents by path, for `check_contents`."""
-        for batch in _bounded((order, _size(order.wanted)) for order in orders):
+        for batch in batches(orders, lambda order: _size(order.wanted)):
             contents: list[dict[str, bytes]] = [{} for _ in batch]
             parts = (
-                ((index, part), size)
+                (index, part, size)
                 for index, order in enumerate(batch)
                 for part, size in _parts(order, self._of_version)
             )
-            for request in _bounded(parts):
-                for (index, _), skill in zip(request, self._each([part for _, part in request]), strict=True):
+            for request in batches(parts, lambda sized: sized[2]):
+                for (index, *_), skill in zip(request, self._each([part for _, part, _ in request]), strict=True):
                     version = skill["version"]
                     for file in filter(None, version.get("files") or [version.get("file")]):
                         contents[index][file["path"]] = base64.b64decode(file["content"])
             yield list(zip(batch, contents, strict=True))
 
-    def _each(self, asked: Sequence[tuple[str, Data]], per_request: int = _PER_REQUEST) -> Iterator[Any]:
+    def _each(self, asked: Sequence[tuple[str, Data]], per_request: int = BATCH_ITEMS) -> Iterator[Any]:
         """Answers many fields, each with its own variables, a batch to a request."""
         for start in range(0, len(asked), per_request):
             fields, declared, values = [], [], {}
@@ -165,22 +150,8 @@ def _size(entries: Iterable[ManifestEntry]) -> int:
 def _parts(order: Order, of_version: str) -> Iterator[tuple[tuple[str, Data], int]]:
     """The fields to ask for, each with the size of its answer."""
     named, size = _named(order.release), _size(order.wanted)
-    if len(order.wanted) == len(order.manifest.entries) and size <= _BYTES_PER_REQUEST:
+    if len(order.wanted) == len(order.manifest.entries) and size <= BATCH_BYTES:
         yield (of_version % "files { path content }", named), size
         return
     for entry in order.wanted:
         yield (of_version % "file(path: $path) { path content }", named | {"path": entry.path}), entry.size
-
-
-def _bounded(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
-    """An item that is too large travels alone."""
-    batch: list[T] = []
-    total = 0
-    for item, size in sized:
-        if batch and (len(batch) >= _PER_REQUEST or total + size > _BYTES_PER_REQUEST):
-            yield batch
-            batch, total = [], 0
-        batch.append(item)
-        total += size
-    if batch:
-        yield batch

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from app.packages.header import split_skill_file
-from app.transcripts.api import Api
+from app.remote import Api
 from projections.executions import VersionBasis
 
 _VERSIONS = """query($id: ID!, $first: Int, $after: String) { skill(id: $id) { versions(first: $first, after: $after) {

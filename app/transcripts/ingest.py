@@ -11,9 +11,9 @@ from app.errors import InvalidInput, NotFound
 from app.limits import Limits
 from app.packages.findings import quoted
 from app.projects import project_of_folder
+from app.remote import Api
 from app.requests import derived_id
 from app.transcripts import chat
-from app.transcripts.api import Api
 from app.transcripts.attribution import Attribution, Resolver
 from app.transcripts.bookmarks import Bookmarks
 from app.transcripts.outbox import Counts, Outbox

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from app.errors import Refusal
 from app.jsonvalues import measure
 from app.limits import MIB, Limits
-from app.transcripts.api import Api
+from app.remote import Api
 from app.transcripts.runs import Run
 
 _RECORD = """mutation($inputs: [RecordExecutionInput!]!) {
