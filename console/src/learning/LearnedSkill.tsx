@@ -1,0 +1,152 @@
+import {
+  LearnedSkillChangesDocument,
+  LearnedSkillDiscardDocument,
+  LearnedSkillPromoteDocument,
+  LearnedSkillReleaseDocument,
+  LearnedSkillRemoveDocument,
+  LearnedSkillStandingDocument,
+} from "@living-skills/frontend-contract";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+
+import { useAction } from "../data/acting";
+import { useData } from "../data/reading";
+import { useMay } from "../data/session";
+import { to } from "../links";
+import { Empty, Facts, Loaded, Notice, ReasonDialog, Time } from "../parts";
+import { SkillDiff } from "../parts/Diff";
+import { Confirm } from "./Confirm";
+import { Conflict, type Learned } from "./Conflict";
+import "./learning.css";
+
+/** An agent's own copy of a skill, with all that a person can decide about it. Its title is the caller's. */
+export function LearnedSkillDetail({ agent, name }: { agent: string; name: string }) {
+  const query = useData(LearnedSkillStandingDocument, { agent, name });
+  return (
+    <Loaded query={query}>
+      {({ learnedSkill }) =>
+        learnedSkill ? (
+          <Standing key={learnedSkill.id} skill={learnedSkill} />
+        ) : (
+          <Empty title="There is no such learned skill" />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Standing({ skill }: { skill: Learned }) {
+  const mayDecide = useMay("OPERATOR");
+  const { origin, original } = skill;
+  if (skill.state === "REMOVED") return <Notice>This copy is no longer in the library of {skill.agent}.</Notice>;
+  return (
+    <div className="stack">
+      <Facts
+        items={{
+          Agent: <Link to={to.agent(skill.agent)}>{skill.agent}</Link>,
+          Origin:
+            origin && original ? (
+              <>
+                A fork of{" "}
+                <Link to={to.version(original.id, origin.version)}>
+                  {original.id} {origin.version}
+                </Link>
+              </>
+            ) : (
+              "A new skill of this agent's"
+            ),
+          Version: (
+            <>
+              <Link to={to.version(skill.id, skill.version)}>{skill.version}</Link> · <Time value={skill.updatedAt} />
+              {skill.byPerson && " · edited by a person"}
+            </>
+          ),
+        }}
+      />
+      {skill.state === "QUARANTINED" && <Quarantine skill={skill} />}
+      {skill.conflicts.map((conflict) => (
+        <Conflict key={conflict.path} skill={skill} conflict={conflict} />
+      ))}
+      {mayDecide && skill.state === "SERVING" && <Serving skill={skill} />}
+      <h3>{origin ? "What differs from the original" : "What it holds"}</h3>
+      <Changes agent={skill.agent} name={skill.name} />
+    </div>
+  );
+}
+
+function Changes(variables: { agent: string; name: string }) {
+  const query = useData(LearnedSkillChangesDocument, variables);
+  return <Loaded query={query}>{({ learnedSkillDiff }) => <SkillDiff diff={learnedSkillDiff} />}</Loaded>;
+}
+
+function Quarantine({ skill }: { skill: Learned }) {
+  const mayDecide = useMay("OPERATOR");
+  const release = useAction(LearnedSkillReleaseDocument, "Released. The agent now uses this copy.");
+  const discard = useAction(LearnedSkillDiscardDocument, "Discarded.");
+  const input = { agent: skill.agent, name: skill.name };
+  const controls = (
+    <div className="row">
+      <button
+        disabled={release.isRunning}
+        onClick={() => release.run({ input: { ...input, digest: skill.current.digest } })}
+      >
+        Release
+      </button>
+      <Confirm label="Discard" title="Discard this copy?" verb="Discard copy" onConfirm={() => discard.run({ input })}>
+        The agent goes back to its last copy that passed the guard, or to the original.
+      </Confirm>
+    </div>
+  );
+  return (
+    <Notice tone="warn" action={mayDecide && controls}>
+      <strong>This copy lost too much, so the agent uses the original.</strong>
+      <ul className="plain-list">
+        {skill.breaches.map((breach) => (
+          <li key={breach}>{breach}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+function Serving({ skill }: { skill: Learned }) {
+  const navigate = useNavigate();
+  const promote = useAction(LearnedSkillPromoteDocument, "Proposed to the workspace.");
+  const remove = useAction(LearnedSkillRemoveDocument, "Removed.");
+  const [isPromoting, setPromoting] = useState(false);
+  const input = { agent: skill.agent, name: skill.name };
+  async function propose(problem: string) {
+    const answer = await promote.run({ input: { ...input, problem } });
+    if (answer) await navigate(to.proposal(answer.promoteLearnedSkill.id));
+    return answer;
+  }
+  return (
+    <div className="row">
+      {!skill.conflicts.length && (
+        <button className="primary" onClick={() => setPromoting(true)}>
+          Promote to the workspace
+        </button>
+      )}
+      <Confirm
+        label="Remove"
+        title={`Remove this copy of ${skill.name}?`}
+        verb="Remove copy"
+        onConfirm={() => remove.run({ input })}
+      >
+        The agent stops using it. Its versions and runs stay on record.
+      </Confirm>
+      {isPromoting && (
+        <ReasonDialog
+          title={`Promote ${skill.name}`}
+          verb="Make a proposal"
+          onSubmit={propose}
+          onClose={() => setPromoting(false)}
+        >
+          <p className="muted">
+            This makes a proposal, which is evaluated and decided like any other. Say what problem it solves.
+          </p>
+        </ReasonDialog>
+      )}
+    </div>
+  );
+}
