@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
 import socket
 from collections.abc import Callable, Iterator
@@ -9,7 +10,9 @@ from functools import partial
 
 import uvicorn
 import uvloop
+from strawberry.http.exceptions import WebSocketDisconnected
 
+from app import sign_in
 from app.access.tokens import IssueToken, issue_token
 from app.access.workspaces import FIRST_WORKSPACE
 from app.api.application import create_application
@@ -19,16 +22,23 @@ from app.service import Service
 from app.settings import Settings
 from app.store.audit import AuditReport
 from app.store.embedded import embedded_mongo, running_mongo_url
+from app.store.view import Selection
+from projections.access import Token
 from projections.events import Role
 
 Announce = Callable[[str], None]
+# Takes the credentials, and the sign-in link if one was made.
+Ready = Callable[[Credentials, str | None], None]
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _DRAIN_SECONDS = 10
 
 
-def serve(settings: Settings, announce: Announce, ready: Callable[[Credentials], None]) -> None:
-    """Returns once a signal has stopped the server. `ready` runs in a thread, and may use the API."""
+def serve(settings: Settings, announce: Announce, ready: Ready, *, with_link: bool | None = None) -> None:
+    """Returns once a signal has stopped the server. `ready` runs in a thread, and may use the API.
+
+    Unless `with_link` says otherwise, a sign-in link is made only for a new database.
+    """
     for stop in _STOP_SIGNALS:
         # Unwind, so that the embedded MongoDB is stopped too.
         signal.signal(stop, signal.default_int_handler)
@@ -37,7 +47,7 @@ def serve(settings: Settings, announce: Announce, ready: Callable[[Credentials],
         _bound(settings) as listener,
         _database(settings, announce) as url,
     ):
-        uvloop.run(_serve(settings, url, listener, ready))
+        uvloop.run(_serve(settings, url, listener, ready, with_link))
 
 
 def audit_directly(settings: Settings, announce: Announce, *, repair: bool) -> dict[str, AuditReport]:
@@ -57,13 +67,18 @@ def audit_directly(settings: Settings, announce: Announce, *, repair: bool) -> d
 
 
 async def _serve(
-    settings: Settings, mongo_url: str, listener: socket.socket, ready: Callable[[Credentials], None]
+    settings: Settings, mongo_url: str, listener: socket.socket, ready: Ready, with_link: bool | None
 ) -> None:
     async with Service.open(settings, mongo_url) as service:
         await service.restore_lost_projections()
+        system = service.system(FIRST_WORKSPACE)
+        if with_link is None:
+            with_link = not await system.view.find(Selection(Token), limit=1)
         credentials = await _credentials(service, _url_of(listener))
         credentials.write(settings.data_dir)
-        server = _Server(service, partial(ready, credentials))
+        await sign_in.revoke_last_link(system)
+        link = await sign_in.new_link(system, credentials.url) if with_link else None
+        server = _Server(service, partial(ready, credentials, link))
         background = asyncio.create_task(service.work_in_background())
         await server.serve([listener])
         background.cancel()
@@ -84,6 +99,7 @@ class _Server(uvicorn.Server):
             timeout_keep_alive=75,
         )
         super().__init__(config)
+        logging.getLogger("strawberry.ws.task").addFilter(_is_a_fault)
         self._service = service
         self._ready = ready
         self._ready_task: asyncio.Task[None] | None = None
@@ -112,6 +128,11 @@ class _Server(uvicorn.Server):
     def _stop_if_failed(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and task.exception():
             self.should_exit = True
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A socket may close while its subscription is sending, as at every stop. The subscriber resumes by position."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketDisconnected))
 
 
 async def _credentials(service: Service, url: str) -> Credentials:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import secrets
+import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -27,11 +28,19 @@ def serve(
     host: Annotated[str | None, typer.Option(help="The address to listen on. Loopback unless given.")] = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="8470 unless given; 0 picks one.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Play a scripted story, on data of its own.")] = False,
+    sign_in_link: Annotated[
+        bool | None,
+        typer.Option(
+            envvar="LIVING_SKILLS_SIGN_IN_LINK",
+            help="Print an admin's one-time link to the console. Unless given: on a terminal, or for a new database.",
+        ),
+    ] = None,
 ) -> None:
     """Run the service, with its own MongoDB unless LIVING_SKILLS_MONGO_URL names one."""
     from app import server
     from app.cli.demo.example import runner_settings
     from app.cli.demo.story import play
+    from app.sign_in import LINK_MINUTES
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with contextlib.ExitStack() as stack:
@@ -41,7 +50,7 @@ def serve(
         if demo:
             settings = _without_models(_apart_from_real_data(settings)).model_copy(update=runner_settings())
 
-        def ready(credentials: Credentials) -> None:
+        def ready(credentials: Credentials, link: str | None) -> None:
             if demo:
                 try:
                     play(Client(credentials.url, credentials.admin), say)
@@ -54,9 +63,16 @@ def serve(
                 say(f"\nLook around from another terminal:\n  export LIVING_SKILLS_DATA_DIR={settings.data_dir}")
                 say("  living-skills skill inspect code-review\n")
             note(f"Living Skills is at {credentials.url}/graphql. Ctrl-C stops it.", "bold")
+            if link:
+                note(f"Sign in to the console with this link. It works once, within {LINK_MINUTES} minutes:")
+                note(f"  {link}", "bold")
+            note("For a new sign-in link, run `living-skills token link`.")
             note(f"Tokens are in {Credentials.path(settings.data_dir)}")
 
-        server.serve(settings, note, ready)
+        # Output that goes anywhere but a terminal may be kept, and read by others.
+        if sign_in_link is None and sys.stderr.isatty():
+            sign_in_link = True
+        server.serve(settings, note, ready, with_link=sign_in_link)
 
 
 def _apart_from_real_data(settings: Settings) -> Settings:

@@ -1,9 +1,10 @@
 """`token …`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from app.cli.client import Client
 from app.cli.options import AsJson, connect, group
 from app.cli.output import local_time, note, print_json, print_table, say
 from app.credentials import invitation_link
@@ -75,21 +76,39 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Print a link that `login` or the console exchanges for a personal token, once."""
-    client = connect()
-    issued = client.send(
-        f"""mutation($input: CreateInvitationInput!) {{
-          createInvitation(input: $input) {{ code invitation {{ {_INVITATION} }} }} }}""",
-        input={"name": name, "role": role.name, "projects": project or None, "expiresInSeconds": hours * 3600},
-    )["createInvitation"]
-    invitation, link = issued["invitation"], invitation_link(client.url, issued["code"])
+    invitation = _invited(connect(), name=name, role=role.name, projects=project or None, expiresInSeconds=hours * 3600)
     if as_json:
-        print_json({**invitation, "code": issued["code"], "link": link})
+        print_json(invitation)
     else:
         note(
             f"Invitation {invitation['id']} for {name} ({role}), good once until {local_time(invitation['expiresAt'])}."
         )
-        note("They run `living-skills login` with this link:")
-        say(link)
+        note("They open this link in a browser, or run `living-skills login` with it:")
+        say(invitation["link"])
+
+
+@commands.command()
+def link(as_json: AsJson = False) -> None:
+    """Print a link that signs you in to the console, once."""
+    from app.sign_in import LINK_MINUTES
+
+    client = connect()
+    viewer = client.send("{ viewer { name role projects } }")["viewer"]
+    invitation = _invited(client, **viewer, expiresInSeconds=LINK_MINUTES * 60)
+    if as_json:
+        print_json(invitation)
+    else:
+        note(f"This link signs you in as {viewer['name']}. It works once, within {LINK_MINUTES} minutes:")
+        say(invitation["link"])
+
+
+def _invited(client: Client, **input: Any) -> dict[str, Any]:
+    issued = client.send(
+        f"""mutation($input: CreateInvitationInput!) {{
+          createInvitation(input: $input) {{ code invitation {{ {_INVITATION} }} }} }}""",
+        input=input,
+    )["createInvitation"]
+    return {**issued["invitation"], "code": issued["code"], "link": invitation_link(client.url, issued["code"])}
 
 
 @commands.command()

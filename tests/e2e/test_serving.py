@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import socket
 import stat
@@ -14,7 +15,7 @@ from pymongo import MongoClient
 
 from app.store.embedded import running_mongo_url
 from projections.catalog import DOCUMENTS
-from tests.harness import COMMAND, Server, Workspace, environment, eventually, run_cli
+from tests.harness import COMMAND, Api, Server, Workspace, environment, eventually, run_cli
 
 
 def free_port():
@@ -103,6 +104,32 @@ def test_a_second_node_on_the_same_database_reads_and_follows_at_once(server, da
             ws.agent.remember("A fact.")
             assert [next(events)["type"] for _ in range(4)][::3] == ["skill.published", "knowledge.proposed"]
     assert not (data_dir / "mongo").exists()
+
+
+def test_sign_in_links_stay_out_of_later_logs_and_do_not_pile_up(server, data_dir):
+    def printed():
+        assert own.log.read_text().splitlines()[-1].startswith("Tokens are in")
+        return re.findall(rf"{own.url}/#invitation=(\S+)", own.log.read_text())
+
+    def redeem(code):
+        return Api(own.url, code).http.post("/v1/invitations/redeem")
+
+    settings = {"mongo_url": server.mongo_url, "mongo_database": "sign_in", "embedding_model": "none"}
+    with Server(data_dir, **settings) as own:
+        [first] = printed()
+        own.stop(signal.SIGKILL)
+        own.settings["sign_in_link"] = "true"
+        own.start()
+        [second] = printed()
+        assert "revoked" in redeem(first).text
+
+        with Server(data_dir.with_name("other"), **settings) as other:
+            assert "#invitation" not in other.log.read_text()
+        assert [redeem(second).status_code for _ in range(2)] == [200, 401]
+
+        fresh = run_cli("token", "link", data_dir=data_dir).stdout.strip().partition("#invitation=")[2]
+        viewer = Api(own.url, redeem(fresh).json()["token"])("{ viewer { name role } }")
+        assert viewer == {"name": "admin", "role": "ADMIN"}
 
 
 def test_a_standalone_mongodb_is_named_as_the_cause(server, data_dir):
