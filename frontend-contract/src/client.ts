@@ -1,5 +1,5 @@
 import { ApiError } from "./errors.js";
-import { PositionDocument, TimelineDocument, type EventFilter } from "./generated.js";
+import { PositionDocument, TimelineDocument, type EventFilter, type TimelineSubscription } from "./generated.js";
 import { Subscriptions, type Listener, type Operation, type TimelineEvent } from "./subscriptions.js";
 
 export interface ClientOptions {
@@ -9,6 +9,8 @@ export interface ClientOptions {
   /** For Node before 22, the class from the `ws` package. */
   webSocketImpl?: unknown;
 }
+
+const POSITION_PATIENCE_MS = 15_000;
 
 export class Client {
   private readonly endpoint: string;
@@ -45,18 +47,24 @@ export class Client {
     let position = after;
     // "From now on" must become a position, or an outage before the first event would lose some.
     const variables = async () => {
-      position ??= (await this.request(PositionDocument, {})).status.position;
+      position ??= (await this.request(PositionDocument, {}, AbortSignal.timeout(POSITION_PATIENCE_MS))).status
+        .position;
       return { filter, after: position };
     };
-    return this.subscriptions.start(TimelineDocument, variables, {
-      ...listener,
+    const follower: Listener<TimelineSubscription> = {
       next: ({ timeline: event }) => {
+        // When a proxy closes the socket politely, graphql-ws subscribes again by itself, from the old position.
+        if (position !== undefined && event.position <= position) return;
         position = event.position;
         listener.next(event);
       },
-    });
+      error: (error) => listener.error?.(error),
+      connection: (state) => listener.connection?.(state),
+    };
+    return this.subscriptions.start(TimelineDocument, variables, follower, { isEndless: true });
   }
 
+  /** Stops every subscription, without telling its listener. */
   close(): void {
     this.subscriptions.close();
   }
@@ -84,6 +92,6 @@ async function post<Answer>(url: string, token: string, body?: string, signal?: 
     if (signal?.aborted) throw error;
     throw new ApiError("UNAVAILABLE", "The server did not answer. Check that it is running, and try again.");
   }
-  if (answer.errors?.length || !response.ok) throw ApiError.from(answer.errors?.[0]);
+  if (!answer || answer.errors?.length || !response.ok) throw ApiError.from(answer?.errors?.[0]);
   return answer;
 }

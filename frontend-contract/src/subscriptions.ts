@@ -25,63 +25,60 @@ const PING_MS = 15_000;
 
 /** Subscriptions that share one WebSocket, and start again after any outage. */
 export class Subscriptions {
-  private readonly socket: Socket;
+  private socket?: Socket;
+  private isConnected = false;
+  private readonly running = new Set<() => void>();
 
-  constructor(url: string, token: string, webSocketImpl?: unknown) {
-    let unanswered: ReturnType<typeof setTimeout> | undefined;
-    this.socket = createClient({
-      url: url.replace(/^http/, "ws"),
-      connectionParams: { authorization: `Bearer ${token}` },
-      webSocketImpl,
-      // The library would retry with the first variables, and so repeat events.
-      retryAttempts: 0,
-      keepAlive: PING_MS,
-      on: {
-        // A connection can die without closing, as when a laptop sleeps.
-        ping: (received) => {
-          if (!received) unanswered = setTimeout(() => this.socket.terminate(), PING_MS);
-        },
-        pong: () => clearTimeout(unanswered),
-        closed: () => clearTimeout(unanswered),
-      },
-    });
-  }
+  constructor(
+    private readonly url: string,
+    private readonly token: string,
+    private readonly webSocketImpl?: unknown,
+  ) {}
 
-  /** `variables` is asked again for each attempt. Returns the function that stops it. */
+  /**
+   * `variables` is asked again for each attempt. For an endless subscription, being completed is an outage too.
+   * Returns the function that stops it.
+   */
   start<Result, Variables>(
     operation: Operation<Result, Variables>,
     variables: () => Variables | Promise<Variables>,
     listener: Listener<Result>,
+    { isEndless = false } = {},
   ): () => void {
+    // Not before it is needed, so that queries work where there is no WebSocket.
+    const socket = (this.socket ??= this.createSocket());
     let stopped = false;
+    let state: Connection | undefined;
     let pause = FIRST_PAUSE_MS;
     let cancel = () => {};
-    const live = () => {
-      pause = FIRST_PAUSE_MS;
-      listener.connection?.("live");
+    const become = (next: Connection) => {
+      if (state === next) return;
+      state = next;
+      apart(() => listener.connection?.(next));
     };
-    const unwatch = this.socket.on("connected", live);
     const stop = () => {
       stopped = true;
-      unwatch();
+      this.running.delete(stop);
       cancel();
     };
 
     const attempt = async () => {
+      const began = Date.now();
       let isOver = false;
       const end = (error?: ApiError) => {
         if (isOver || stopped) return;
         isOver = true;
         cancel();
-        if (error?.code === "UNAVAILABLE") {
-          listener.connection?.("connecting");
+        if (error ? error.code === "UNAVAILABLE" : isEndless) {
+          // Connecting is not enough to reset the pause: a server that has lost its database still takes sockets.
+          if (state === "live" && Date.now() - began > LONGEST_PAUSE_MS) pause = FIRST_PAUSE_MS;
           const timer = setTimeout(attempt, pause * (0.5 + Math.random()));
           cancel = () => clearTimeout(timer);
           pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+          become("connecting");
         } else {
           stop();
-          if (error) listener.error?.(error);
-          else listener.complete?.();
+          apart(() => (error ? listener.error?.(error) : listener.complete?.()));
         }
       };
       let payload;
@@ -91,24 +88,72 @@ export class Subscriptions {
         return end(explained(problem));
       }
       if (stopped) return;
-      cancel = this.socket.subscribe<Result>(payload, {
+      const unwatch = socket.on("connected", () => stopped || become("live"));
+      const unsubscribe = socket.subscribe<Result>(payload, {
         next: ({ data, errors }) => {
           if (isOver || stopped) return;
-          if (errors || !data) return end(ApiError.from(errors?.[0]));
-          live();
-          listener.next(data);
+          if (errors?.length || !data) return end(ApiError.from(errors?.[0]));
+          pause = FIRST_PAUSE_MS;
+          apart(() => listener.next(data));
         },
         error: (problem) => end(explained(problem)),
         complete: () => end(),
       });
+      cancel = () => {
+        cancel = () => {};
+        unwatch();
+        unsubscribe();
+      };
+      if (this.isConnected) become("live");
     };
 
+    this.running.add(stop);
     void attempt();
     return stop;
   }
 
+  /** The socket closes by itself once nothing uses it. */
   close(): void {
-    Promise.resolve(this.socket.dispose()).catch(() => {});
+    this.running.forEach((stop) => stop());
+  }
+
+  private createSocket(): Socket {
+    let unanswered: ReturnType<typeof setTimeout> | undefined;
+    const lost = () => {
+      this.isConnected = false;
+      clearTimeout(unanswered);
+    };
+    const socket = createClient({
+      url: this.url.replace(/^http/i, "ws"),
+      connectionParams: { authorization: `Bearer ${this.token}` },
+      webSocketImpl: this.webSocketImpl,
+      // The library would retry with the first variables, and so repeat events.
+      retryAttempts: 0,
+      keepAlive: PING_MS,
+      connectionAckWaitTimeout: 2 * PING_MS,
+      on: {
+        connected: () => (this.isConnected = true),
+        // A connection can die without closing, as when a laptop sleeps.
+        ping: (received) => {
+          if (!received) unanswered = setTimeout(() => socket.terminate(), PING_MS);
+        },
+        pong: () => clearTimeout(unanswered),
+        closed: lost,
+        error: lost,
+      },
+    });
+    return socket;
+  }
+}
+
+/** A listener's exception is reported as any uncaught one is. graphql-ws would hide it, and drop the shared socket. */
+function apart(call: () => void): void {
+  try {
+    call();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
   }
 }
 
