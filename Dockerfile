@@ -2,7 +2,8 @@ FROM python:3.13-slim AS build
 WORKDIR /src
 RUN python -m venv /opt/living-skills
 COPY . .
-RUN --mount=type=cache,target=/root/.cache/pip \
+# This builds the console too, with a Node from conda-forge that stays out of the final image.
+RUN --mount=type=cache,target=/root/.cache --mount=type=cache,target=/root/.npm \
     /opt/living-skills/bin/pip install --constraint constraints.txt .
 
 FROM python:3.13-slim
@@ -16,8 +17,11 @@ RUN useradd --create-home --uid 10001 living-skills \
     && install --directory --owner living-skills --group living-skills --mode 700 /data
 COPY --from=build /opt/living-skills /opt/living-skills
 # The cache is on the volume, so that without LIVING_SKILLS_MONGO_URL MongoDB is downloaded only once.
+# A container's output is collected, so it holds no sign-in link: `living-skills token link` prints one.
 ENV PATH=/opt/living-skills/bin:$PATH \
     PYTHONUNBUFFERED=1 \
+    LIVING_SKILLS_DATA_DIR=/data \
+    LIVING_SKILLS_SIGN_IN_LINK=false \
     XDG_CACHE_HOME=/data/cache
 USER 10001
 WORKDIR /data

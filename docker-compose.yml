@@ -2,6 +2,7 @@
 #
 #   echo "MONGO_PASSWORD=$(openssl rand -hex 24)" > .env
 #   docker compose up --build --wait
+#   docker compose exec living-skills living-skills token link    # signs you in to the console
 #   docker compose exec living-skills cat /data/credentials.json
 #
 # The password goes into a URL, so keep it to letters and digits. MongoDB stores it on its first start.
