@@ -112,7 +112,7 @@ function Content({ item }: { item: ItemRecord }) {
           Skill: item.skillId && (
             <>
               <TimedLink to={to.skill(item.skillId)}>{item.skillId}</TimedLink>{" "}
-              <small>It is no part of the skill's files.</small>
+              <small>(kept beside its files, never in them)</small>
             </>
           ),
           Capability: item.capability,

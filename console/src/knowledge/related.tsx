@@ -6,6 +6,7 @@ import {
   KnowledgeItemLinksDocument,
   KnowledgeItemPredecessorsDocument,
   KnowledgeItemProposalsDocument,
+  KnowledgeItemSourcesDocument,
   KnowledgeItemSupportDocument,
   KnowledgeItemUsesDocument,
   type LinkKind,
@@ -62,6 +63,7 @@ export function RelatedItems(subject: Subject) {
 }
 
 export function RelatedWork(subject: Subject) {
+  const sources = usePages(KnowledgeItemSourcesDocument, subject, (data) => data.knowledge?.sourceExecutions);
   const support = usePages(KnowledgeItemSupportDocument, subject, (data) => data.knowledge?.supportingExecutions);
   const against = usePages(
     KnowledgeItemContradictionsDocument,
@@ -76,6 +78,9 @@ export function RelatedWork(subject: Subject) {
         {(run) => <RunMention run={run} />}
       </PagedCard>
       <PagedCard title="Supporting runs" pages={support}>
+        {(run) => <RunMention run={run} />}
+      </PagedCard>
+      <PagedCard title="Learned from" pages={sources}>
         {(run) => <RunMention run={run} />}
       </PagedCard>
       <PagedCard title="Where it was used" pages={uses} empty="No run has been given it yet.">

@@ -62,7 +62,7 @@ export default function Runs() {
                   <small>Tick two to compare them</small>
                 </div>
                 <div className="run-table">
-                  <Table columns={["", "Task", "Result", "Steps", "Time", "Cost", "Started"]}>
+                  <Table columns={["", "Task", "Result", "Steps", "Duration", "Cost", "Started"]}>
                     {runs.map((run) => (
                       <Row
                         key={run.id}

@@ -27,7 +27,9 @@ export function Details({ run }: { run: RunRecord }) {
           Version: (
             <>
               <TimedLink to={to.version(run.skillId, run.version)}>{run.version}</TimedLink>{" "}
-              <small>{BASES[run.versionBasis]}</small>
+              <p>
+                <small>{BASES[run.versionBasis]}</small>
+              </p>
             </>
           ),
           Uses:
@@ -78,9 +80,10 @@ export function Exchange({ run, showTask }: { run: RunRecord; showTask: boolean 
 
 export function Conditions({ run }: { run: RunRecord }) {
   if (!run.conditions.length) return null;
+  const hasValues = run.conditions.some(({ expected, actual }) => expected != null || actual != null);
   return (
     <Card title="Conditions">
-      <Table columns={["Condition", "Expected", "Actual", "Outcome"]}>
+      <Table columns={["Condition", ...(hasValues ? ["Expected", "Actual"] : []), "Outcome"]}>
         {run.conditions.map(({ name, kind, expected, actual, passed, evidence }, index) => (
           <tr key={index}>
             <td>
@@ -92,12 +95,16 @@ export function Conditions({ run }: { run: RunRecord }) {
                 </small>
               </div>
             </td>
-            <td>
-              <Value value={expected} />
-            </td>
-            <td>
-              <Value value={actual} />
-            </td>
+            {hasValues && (
+              <td>
+                <Value value={expected} />
+              </td>
+            )}
+            {hasValues && (
+              <td>
+                <Value value={actual} />
+              </td>
+            )}
             <td>
               <State value={passed == null ? "NOT_CHECKED" : passed ? "PASSED" : "FAILED"} />
             </td>
