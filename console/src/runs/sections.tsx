@@ -11,10 +11,10 @@ import { isEmpty, Reference, Value } from "./values";
 export type RunRecord = NonNullable<RunRecordQuery["execution"]>;
 
 const BASES: Record<VersionBasis, string> = {
-  STATED: "as stated, or current when it was reported",
+  STATED: "as the agent stated",
   DIGEST: "matched by the digest of its files",
   LOCK_FILE: "read from the agent's lock file",
-  TIME: "inferred from the time of the run",
+  TIME: "the one that was current at the time",
 };
 
 const unlessEmpty = (value: unknown) => !isEmpty(value) && <Value value={value} />;
