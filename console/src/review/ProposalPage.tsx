@@ -1,3 +1,12 @@
+import { usePathPart } from "../data/address";
+import { ProposalReview } from "./ProposalReview";
+import "./review.css";
+
 export default function ProposalPage() {
-  return null;
+  const id = usePathPart("proposalId");
+  return (
+    <div className="stack review-page">
+      <ProposalReview key={id} id={id} isPage />
+    </div>
+  );
 }

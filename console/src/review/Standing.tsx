@@ -1,0 +1,105 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+import { to } from "../links";
+import { Notice, Time, type Tone } from "../parts";
+import { Quoting } from "./pieces";
+import { isDecided, needsEvaluation, type Gate, type Proposal } from "./proposal";
+
+interface Verdict {
+  tone: Tone;
+  title: ReactNode;
+  lines: (string | null | undefined)[];
+}
+
+const VETTINGS = {
+  EVALUATED: "It passed the evaluation gate.",
+  OVERRIDDEN: "The gate was shut, and was overridden.",
+  NOT_EVALUATED: "It was not evaluated.",
+};
+
+function decision({ state, skillId, published, vetting, decidedBy, decidedAt, decisionReason }: Proposal): Verdict {
+  return {
+    tone: state === "REJECTED" ? "plain" : vetting === "OVERRIDDEN" ? "warn" : "good",
+    title: (
+      <>
+        {state === "REJECTED" ? "Rejected" : "Applied"}
+        {published && skillId && (
+          <>
+            {" "}
+            as <Link to={to.version(skillId, published.version)}>{published.version}</Link>
+          </>
+        )}
+        {decidedBy && ` by ${decidedBy.name}`}, <Time value={decidedAt} />
+      </>
+    ),
+    lines: [published && vetting && VETTINGS[vetting], decisionReason && `Reason: ${decisionReason}`],
+  };
+}
+
+/** Only operators can ask the gate. Others are told what the evaluation found. */
+function verdictOn(proposal: Proposal, gate?: Gate): Verdict {
+  const { state, evaluation, conflicts, kind } = proposal;
+  if (isDecided(proposal)) return decision(proposal);
+  if (state === "DRAFT")
+    return {
+      tone: "info",
+      title: "It has no change yet",
+      lines: ["A pattern in failed runs opened this draft. It waits for someone to write the cure."],
+    };
+  if (state === "STALE") {
+    const lines = conflicts.map(({ path, message }) => (path ? `${path}: ${message}` : message));
+    return { tone: "warn", title: "Stale: the change no longer fits", lines };
+  }
+  const firm = gate?.blockers ?? [];
+  const objections = gate?.overridden ?? evaluation?.blockers ?? [];
+  const isShut = !gate || objections.length > 0;
+  if (isShut && evaluation?.state === "RUNNING")
+    return { tone: "info", title: "Being evaluated", lines: [evaluation.summary, ...firm] };
+  if (isShut && needsEvaluation(proposal))
+    return {
+      tone: "warn",
+      title: "Not evaluated yet",
+      lines: ["The gate stays shut until the skill's cases have run on this change.", ...firm],
+    };
+  if (objections.length)
+    return { tone: "bad", title: "Blocked by the evaluation gate", lines: [...objections, ...firm] };
+  if (firm.length) return { tone: "warn", title: "It cannot be applied yet", lines: firm };
+  if (kind === "INSTRUCTIONS")
+    return {
+      tone: "info",
+      title: "Yours to judge",
+      lines: ["It alters what the agent is told to do, and no evaluation covers that."],
+    };
+  if (!proposal.hasCases)
+    return {
+      tone: "info",
+      title: "No eval cases guard this change",
+      lines: ["Read the diff. The version will be recorded as not evaluated."],
+    };
+  return {
+    tone: gate?.vetting === "NOT_EVALUATED" ? "info" : "good",
+    title: "The gate is open",
+    lines: [evaluation?.summary],
+  };
+}
+
+/** Where a proposal stands: whether it can be applied, and if not, why. */
+export function Standing({ proposal, gate }: { proposal: Proposal; gate?: Gate }) {
+  const { tone, title, lines } = verdictOn(proposal, gate);
+  return (
+    <section className="review-standing" aria-label="Standing">
+      <Notice tone={tone}>
+        <strong>{title}</strong>
+        {lines.map(
+          (line, index) =>
+            line && (
+              <p key={index}>
+                <Quoting text={line} />
+              </p>
+            ),
+        )}
+      </Notice>
+    </section>
+  );
+}
