@@ -128,7 +128,7 @@ function Serving({ skill }: { skill: Learned }) {
         </button>
       )}
       <Confirm
-        label="Remove"
+        label="Remove this learned skill"
         title={`Remove this copy of ${skill.name}?`}
         verb="Remove copy"
         onConfirm={() => remove.run({ input })}

@@ -1,0 +1,90 @@
+from playwright.sync_api import expect
+
+from tests.learning.own_files import ship, stored
+from tests.learning.support import configure
+from tests.library.support import BODY, learn, learned, merged_with, package, publish
+
+RULE = "- Always run the linter.\n"
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name)
+
+
+def test_a_pass_is_run_and_undone_for_an_agent_with_a_slash_in_its_name(ws, console):
+    configure(ws, scheduled=False)
+    bot = ws.member("AGENT", "ci/bot")
+    bot.mutate("shipAgentFiles", "path", files=[{"path": "AGENTS.md", "text": RULE * 2}])
+    ship(ws, {"AGENTS.md": RULE * 2})
+
+    def text():
+        return ws.operator('{ agentFiles(agent: "ci/bot") { nodes { text } } }')["nodes"][0]["text"]
+
+    page = console(ws.admin, "/learning")
+    button(page, "Turn learning on").click()
+    expect(page.get_by_text("Learning is on")).to_be_visible()
+    page.get_by_role("link", name="ci/bot").click()
+    page.get_by_label("Pass to run").select_option(label="Workspace consolidation")
+    button(page, "Run now").click()
+    expect(page.locator(".diff-code-delete")).to_contain_text("Always run the linter")
+    assert text() == RULE
+    assert stored(ws) == {"AGENTS.md": RULE * 2}
+
+    button(page, "Undo this pass").click()
+    button(page.get_by_role("dialog"), "Undo").click()
+    expect(page.get_by_role("article").get_by_text("undone", exact=True)).to_be_visible()
+    assert text() == RULE * 2
+
+    upkeep = page.get_by_role("group", name="library upkeep")
+    for choice, overridden in (("Off", ["LIBRARY_UPKEEP"]), ("Inherit (on)", [])):
+        button(upkeep, choice).click()
+        expect(button(upkeep, choice)).to_have_attribute("aria-pressed", "true")
+        assert ws.admin('{ learningControls(agent: "ci/bot") { overridden } }')["overridden"] == overridden
+
+
+def test_a_conflict_is_settled_and_a_quarantined_copy_discarded(ws, console):
+    line = "What matters about checks is said here.\n" * 3
+    publish(ws, package())
+    learn(ws.agent, package(BODY.replace(line, "Wait 60 s.\n")))
+    merged_with(ws, publish(ws, package(BODY.replace(line, "Wait 30 s.\n")))["version"])
+
+    page = console(ws.operator, "/learning/agent")
+    button(page, "1 conflict").click()
+    expect(page.locator("mark")).to_have_text(["Wait 60 s.", "Wait 30 s."])
+    button(page, "Keep the fork's").click()
+    expect(button(page, "Promote")).to_be_visible()
+
+    learn(ws.agent, package("Ship it."))
+    button(page, "Discard").click()
+    button(page, "Discard copy").click()
+    expect(button(page, "Promote")).to_be_visible()
+    assert "Wait 60 s." in learned(ws)["current"]["instructions"]
+
+
+def test_the_graph_expands_and_keeps_its_place_when_a_run_arrives(ws, console):
+    ws.admin.add_skill()
+    for _ in range(20):
+        ws.agent.record()
+    page = console(ws.reader, "/graph/skill/deploy")
+    runs = button(page, "run: ")
+    expect(runs).to_have_count(9)
+    button(page, "11 more runs").click()
+    expect(runs).to_have_count(17)
+
+    button(page, "skill: ").focus()
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(button(page, "actor: agent")).to_be_visible()
+    panel = page.get_by_label("Selected node")
+    expect(panel).to_contain_text("run by agent")
+
+    viewport = page.locator(".react-flow__viewport")
+    before = viewport.get_attribute("style")
+    button(page, "Zoom out").click()
+    expect(viewport).not_to_have_attribute("style", before)
+    zoomed = viewport.get_attribute("style")
+    ws.agent.record()
+    expect(button(page, "4 more runs")).to_be_attached()
+    expect(runs).to_have_count(17)
+    assert viewport.get_attribute("style") == zoomed
+    assert "#/runs/run_" in panel.get_by_role("link", name="Open its page").get_attribute("href")
