@@ -1,0 +1,128 @@
+import {
+  EditorPreviewDocument,
+  EditorPublishDocument,
+  EvaluationStartDocument,
+  type EditorProposalQuery,
+} from "@living-skills/frontend-contract";
+import { ArrowLeft } from "lucide-react";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+
+import { useAction } from "../data/acting";
+import { useData } from "../data/reading";
+import { EvaluationResults } from "../evaluations/EvaluationResults";
+import { to } from "../links";
+import { Card, Empty, Loaded, Notice, ReasonDialog, State } from "../parts";
+import { SkillDiff } from "../parts/Diff";
+
+interface Props {
+  skillId: string;
+  proposal: EditorProposalQuery["proposal"] | undefined;
+  onBack(): void;
+  onDone(): void;
+}
+
+/** The edit as a proposal: its evaluation, its diff, and the decision. */
+export function Publishing({ skillId, proposal, onBack, onDone }: Props) {
+  const id = proposal?.id ?? "";
+  const isWaiting = proposal?.state === "OPEN" || proposal?.state === "APPROVED";
+  const preview = useData(EditorPreviewDocument, { id }, { enabled: isWaiting });
+  const evaluate = useAction(EvaluationStartDocument);
+  const publish = useAction(EditorPublishDocument, "The new version is published.");
+  // The digest of what was on the screen when the override was asked for.
+  const [overriding, setOverriding] = useState<string | null>();
+  const navigate = useNavigate();
+
+  async function apply(candidateDigest: string | null | undefined, overrideReason?: string) {
+    const published = (await publish.run({ id, candidateDigest, overrideReason }))?.applyProposal.published;
+    if (!published) return;
+    onDone();
+    void navigate(to.version(skillId, published.version));
+  }
+
+  const back = (
+    <button onClick={onBack}>
+      <ArrowLeft /> Back to editing
+    </button>
+  );
+  if (proposal?.published) {
+    return (
+      <Empty title={`Your edit was published as ${proposal.published.version}`}>
+        <Link to={to.version(skillId, proposal.published.version)}>See the version</Link>
+        <button onClick={onDone}>Start another edit</button>
+      </Empty>
+    );
+  }
+  if (!proposal || !isWaiting) {
+    return (
+      <Notice tone="warn" action={back}>
+        {proposal?.state === "STALE" ? "A new version no longer fits your proposal." : "Your proposal is closed."}{" "}
+        {proposal?.decisionReason} {proposal?.conflicts.map((conflict) => conflict.message).join(" ")} Your text is
+        kept.
+      </Notice>
+    );
+  }
+
+  const { evaluation } = proposal;
+  const isBusy = evaluation?.state === "RUNNING" || evaluate.isRunning || publish.isRunning;
+  return (
+    <>
+      <div className="row spread">
+        <div className="row">
+          <h2>
+            Your edit is <Link to={to.proposal(id)}>a proposal</Link>
+          </h2>
+          <State value={proposal.state} />
+        </div>
+        {back}
+      </div>
+      <Card
+        title="Evaluation"
+        actions={
+          proposal.hasCases && (
+            <button disabled={isBusy} onClick={() => evaluate.run({ input: { proposalId: id } })}>
+              {evaluation ? "Evaluate again" : "Evaluate"}
+            </button>
+          )
+        }
+      >
+        {evaluation ? (
+          <EvaluationResults id={evaluation.id} />
+        ) : (
+          <Notice tone="warn">This change has not been evaluated against the current version.</Notice>
+        )}
+      </Card>
+      <Loaded query={preview}>
+        {({ proposalDiff, previewApply: { ok, blockers, proposal: candidate } }) => (
+          <>
+            <Card title={`From ${proposalDiff.fromVersion} to ${proposalDiff.toVersion}`}>
+              <SkillDiff diff={proposalDiff} />
+            </Card>
+            {!ok && !isBusy && <Notice tone="warn">It cannot be published yet. {blockers.join(" ")}</Notice>}
+            <div className="row end">
+              {!ok && !isBusy && (
+                <button className="danger" onClick={() => setOverriding(candidate.candidateDigest)}>
+                  Override and publish
+                </button>
+              )}
+              <button className="primary" disabled={!ok || isBusy} onClick={() => apply(candidate.candidateDigest)}>
+                Publish {candidate.candidateVersion}
+              </button>
+            </div>
+          </>
+        )}
+      </Loaded>
+      {overriding && (
+        <ReasonDialog
+          title="Publish in spite of the evaluation?"
+          verb="Publish"
+          danger
+          onSubmit={(reason) => apply(overriding, reason)}
+          onClose={() => setOverriding(undefined)}
+        >
+          <p>The version will be recorded as overridden, with your name and reason.</p>
+        </ReasonDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { EvaluationState, VersionSummaryFragment, Vetting } from "@living-skills/frontend-contract";
+import { Link } from "react-router";
+
+import { useAsOf, usePathPart } from "../data/address";
+import { Verdict } from "../evaluations/verdicts";
+import { short } from "../format";
+import { to } from "../links";
+import { Badge, Facts, State, Time } from "../parts";
+
+/** The address of one of this skill's versions, at the time that is being looked at. */
+export function useVersionAddress() {
+  const id = usePathPart("skillId");
+  const asOf = useAsOf();
+  return (version: string) => to.version(id, version) + (asOf ? `&at=${asOf}` : "");
+}
+
+export function Vetted({ vetting }: { vetting: Vetting }) {
+  return vetting === "OVERRIDDEN" ? <Badge tone="warn">gate overridden</Badge> : <State value={vetting} />;
+}
+
+export function causeOf({ restores, proposal, origin }: VersionSummaryFragment): string {
+  if (restores) return `Rolled back to ${restores}`;
+  if (proposal) return proposal.problem;
+  return origin?.commit ? `Imported from commit ${short(origin.commit)}` : "Imported";
+}
+
+interface OriginProps {
+  version: VersionSummaryFragment;
+  evaluation?: { id: string; state: EvaluationState; summary: string } | null;
+}
+
+export function Origin({ version, evaluation }: OriginProps) {
+  const addressOf = useVersionAddress();
+  const { restores, proposal, origin } = version;
+  return (
+    <Facts
+      items={{
+        Published: (
+          <>
+            <Time value={version.publishedAt} /> by {version.publishedBy.name}
+          </>
+        ),
+        Restores: restores && <Link to={addressOf(restores)}>{restores}</Link>,
+        Proposal: proposal && <Link to={to.proposal(proposal.id)}>{proposal.problem || "Erased"}</Link>,
+        Overridden: version.vetting === "OVERRIDDEN" && proposal?.decisionReason,
+        Source: origin && [origin.source, origin.path].filter(Boolean).join(" · "),
+        Commit: origin?.commit && <code title={origin.commit}>{short(origin.commit)}</code>,
+        Evaluation: evaluation && (
+          <>
+            <Verdict state={evaluation.state} /> <Link to={to.evaluation(evaluation.id)}>{evaluation.summary}</Link>
+          </>
+        ),
+      }}
+    />
+  );
+}
