@@ -72,7 +72,7 @@ export default function Evaluations() {
                       {!one.needsRunner && !one.faults.length && <Badge>needs no runner</Badge>}
                       {one.faults.length > 0 && <Notice tone="bad">It cannot run: {one.faults.join(" ")}</Notice>}
                     </td>
-                    <td className="muted">{one.capability}</td>
+                    <td>{one.capability && <Badge>{one.capability}</Badge>}</td>
                   </tr>
                 ))}
               </Table>

@@ -21,7 +21,7 @@ function addressOf({ subject, skillId, type }: TimelineEvent): string | undefine
   if (kind === "proposal") return to.proposal(id);
   if (kind === "evaluation") return to.evaluation(id);
   if (skillId) return to.skill(skillId, type === "skill.published" ? "versions" : "");
-  return /^(learning|library|journal)\./.test(type) ? "/learning" : undefined;
+  return /^(learning|library|journal|agent_file)\./.test(type) ? "/learning" : undefined;
 }
 
 function toneOf({ type }: TimelineEvent): string {
@@ -43,6 +43,8 @@ function Clock({ time }: { time: string }) {
 export function EventRow({ event, asOf, viewAsOf }: Viewing & { event: TimelineEvent }) {
   const Icon = kindOf(event)?.Icon ?? Dot;
   const address = addressOf(event);
+  // An agent's own skill has the owner's key in its id, which tells a person nothing.
+  const summary = event.summary.replace(/~_[0-9a-f]{24}\b/, " (an agent's own)");
   const later = isLater(event, asOf);
   const at = asOf && !later && address?.startsWith("/skills/") ? `?at=${asOf}` : "";
   return (
@@ -52,7 +54,7 @@ export function EventRow({ event, asOf, viewAsOf }: Viewing & { event: TimelineE
         <Icon />
       </span>
       <p>
-        {address ? <Link to={address + at}>{event.summary}</Link> : event.summary} <small>{event.actor.name}</small>
+        {address ? <Link to={address + at}>{summary}</Link> : summary} <small>{event.actor.name}</small>
       </p>
       <button
         className="quiet"

@@ -17,11 +17,13 @@ interface Props {
   change: Change;
 }
 
+const depth = (path: string) => path.split("/").length;
+
 export function FileEditor({ id, version, files, edits, change }: Props) {
   const [asked, setFile] = useParam("file");
   const [newPath, setNewPath] = useState("");
   const editOf = (path: string) => edits.find((edit) => edit.path === path);
-  const paths = [...new Set([...files, ...edits].map((file) => file.path))];
+  const paths = [...new Set([...files, ...edits].map((file) => file.path))].sort((a, b) => depth(a) - depth(b));
   const path = chosenPath(paths, asked);
   const edit = editOf(path);
   const digest = files.find((file) => file.path === path)?.digest;
@@ -58,7 +60,7 @@ export function FileEditor({ id, version, files, edits, change }: Props) {
           <input
             className="grow"
             aria-label="Path of a new file"
-            placeholder="evals/basic/new-case.yaml"
+            placeholder="A new file's path"
             value={newPath}
             onChange={(event) => setNewPath(event.target.value)}
           />

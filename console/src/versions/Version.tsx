@@ -6,8 +6,9 @@ import { Link, useNavigate } from "react-router";
 import { useAction } from "../data/acting";
 import { useAsOf, useParam } from "../data/address";
 import { useData } from "../data/reading";
+import { counted } from "../format";
 import { to } from "../links";
-import { Card, Empty, Loaded, Notice, ReasonDialog } from "../parts";
+import { Card, Empty, Loaded, ReasonDialog } from "../parts";
 import { SkillDiff } from "../parts/Diff";
 import { Files } from "./Files";
 import { Origin } from "./origins";
@@ -42,11 +43,16 @@ export function Version({ id, version, others, mayRollBack }: Props) {
             }
           >
             <Origin version={skill.version} evaluation={skill.version.evaluation} />
-            {skill.version.warnings.map((warning) => (
-              <Notice key={warning} tone="warn">
-                {warning}
-              </Notice>
-            ))}
+            {skill.version.warnings.length > 0 && (
+              <details className="muted">
+                <summary>{counted(skill.version.warnings.length, "warning")} when it was published</summary>
+                <ul>
+                  {skill.version.warnings.map((warning) => (
+                    <li key={warning}>{warning}</li>
+                  ))}
+                </ul>
+              </details>
+            )}
             <div className="tabs">
               {Object.entries(VIEWS).map(([name, label]) => (
                 <button key={name} aria-pressed={name === view} onClick={() => setView(name)}>
