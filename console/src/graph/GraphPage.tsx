@@ -17,7 +17,7 @@ import { useExploration, type Exploration } from "./useExploration";
 export default function GraphPage() {
   const [named, id, asOf] = [usePathPart("kind"), usePathPart("id"), useAsOf()];
   const kind = ALL_KINDS.find((one) => one === named.toUpperCase());
-  const variables = { kind: kind ?? "SKILL", id, depth: kind === "SKILL" ? 3 : 2, asOf };
+  const variables = { kind: kind ?? "SKILL", id, depth: 3, asOf };
   const query = useData(ProvenanceWalkDocument, variables, { enabled: !!kind });
   if (!kind || (!query.data && query.error?.code === "NOT_FOUND"))
     return (

@@ -78,13 +78,13 @@ export function join(parts: Part[]): Known {
 export function firstSight(walk: Walk): GraphNode[] {
   const known = join([walk]);
   const shown = new Map([[walk.start.key, walk.start]]);
-  for (let ring = 1; ring <= 3; ring++) {
+  // Around anything but a skill, a third ring is noise.
+  const rings = walk.start.kind === "SKILL" ? 3 : 2;
+  for (let ring = 1; ring <= rings; ring++) {
     const weights = new Map<GraphNode, number>();
     for (const fan of [...shown.keys()].flatMap(known.fansOf)) {
       // Runs wait a ring for the proposals that cite them.
       if (fan.kind === "EXECUTION" && ring === 2) continue;
-      // Around anything but a skill, runs that merely share a version are noise.
-      if (fan.relation === "ran" && fan.direction === "IN" && ring > 1 && walk.start.kind !== "SKILL") continue;
       for (const node of fan.members) weights.set(node, (weights.get(node) ?? 0) + (WEIGHTS[fan.relation] ?? 0));
     }
     const ranked = [...weights].sort(([a, x], [b, y]) => y - x || (b.at ?? "").localeCompare(a.at ?? ""));
