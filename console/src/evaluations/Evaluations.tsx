@@ -67,7 +67,7 @@ export default function Evaluations() {
                         {one.id}
                       </Link>
                     </td>
-                    <td>
+                    <td className="wide-cell">
                       <p className="clamp">{one.description ?? one.task}</p>
                       {!one.needsRunner && !one.faults.length && <Badge>needs no runner</Badge>}
                       {one.faults.length > 0 && <Notice tone="bad">It cannot run: {one.faults.join(" ")}</Notice>}
@@ -132,7 +132,7 @@ function Past(skill: Shown) {
                 <td>
                   <Verdict state={one.state} />
                 </td>
-                <td>
+                <td className="wide-cell">
                   <Link to={to.evaluation(one.id)}>{one.summary}</Link>
                 </td>
                 <td>
@@ -165,7 +165,7 @@ function Candidates(skill: Shown) {
                 <td>
                   <State value={one.state} />
                 </td>
-                <td>
+                <td className="wide-cell">
                   <Link className="clamp" to={to.run(one.id)}>
                     {one.execution?.task ?? "The run"}
                   </Link>
