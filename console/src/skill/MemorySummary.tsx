@@ -5,6 +5,7 @@ import { useData } from "../data/reading";
 import { counted, number } from "../format";
 import { to } from "../links";
 import { Card, Loaded, State, Time } from "../parts";
+import { Sentence } from "./figures";
 import { useSkillPlace } from "./place";
 
 const ITEMS_SHOWN = 3;
@@ -14,7 +15,7 @@ export function MemorySummary() {
   const query = useData(SkillMemorySummaryDocument, { id, asOf });
   return (
     <Card memory title="Memory" actions={<Link to={tab("memory")}>Explore</Link>}>
-      <small>What runs have taught. It is kept apart from the skill’s files.</small>
+      <small>Learned from runs. No part of the skill’s files.</small>
       <Loaded query={query}>
         {({ skill }) => {
           if (!skill) return null;
@@ -39,7 +40,7 @@ export function MemorySummary() {
                     {shown.map((item) => (
                       <li key={item.id}>
                         <Link className="clamp plain" to={keepingTime(to.knowledge(item.id))}>
-                          {item.content}
+                          <Sentence text={item.content} />
                         </Link>
                         <span className="row">
                           <State value={item.state} />

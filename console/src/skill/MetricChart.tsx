@@ -72,7 +72,7 @@ function Chart({ series, metric }: { series: Series; metric: Metric }) {
         width="100%"
         height={210}
         data={rows}
-        margin={{ top: 24, right: 8 }}
+        margin={{ top: 28, right: 8 }}
         aria-label={`${measure.label} over time`}
       >
         <CartesianGrid vertical={false} stroke="var(--line)" />
@@ -104,13 +104,15 @@ function Chart({ series, metric }: { series: Series; metric: Metric }) {
             key={period}
             x={rows[period]?.start}
             position="start"
+            ifOverflow="visible"
             stroke="var(--muted)"
             strokeDasharray="3 3"
             label={{
               value: versions.length > 2 ? `${versions[0]}…${versions.at(-1)}` : versions.join(", "),
               position: "top",
-              offset: 8,
+              offset: 13,
               className: "version-marker",
+              fill: "var(--text)",
             }}
           />
         ))}

@@ -8,7 +8,7 @@ import { to } from "../links";
 import { Card, Code, Empty, Facts, Loaded, Loading, Notice, Stat, State, Time } from "../parts";
 import { Markdown } from "../parts/Markdown";
 import { Archiving } from "./Archiving";
-import { Chips, Fall } from "./figures";
+import { Chips, Fall, Sentence } from "./figures";
 import { MemorySummary } from "./MemorySummary";
 import { useSkillPlace } from "./place";
 import { termsOf } from "./terms";
@@ -191,7 +191,7 @@ function Changes({ skill }: { skill: Skill }) {
                 <strong>Proposal</strong> <State value={proposal.state} />
               </span>
               <Link className="clamp" to={to.proposal(proposal.id)}>
-                {proposal.problem || "Its text was erased."}
+                <Sentence text={proposal.problem || "Its text was erased."} />
               </Link>
             </li>
           ))}

@@ -27,7 +27,7 @@ export function ProposalEffects() {
                     </small>
                   </span>
                   <Link className="clamp" to={to.proposal(proposal.id)}>
-                    {proposal.problem || "Its text was erased."}
+                    <Sentence text={proposal.problem || "Its text was erased."} />
                   </Link>
                   <Facts
                     items={{

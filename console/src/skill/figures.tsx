@@ -78,7 +78,7 @@ export function Fall({ fall }: { fall: SkillDegradationFragment }) {
 export function Gaps({ noun, gaps }: { noun: string; gaps: SkillContractGapFragment[] }) {
   const { keepingTime } = useSkillPlace();
   return (
-    <Table columns={[noun, "Runs", "Latest runs"]}>
+    <Table columns={[noun, "Runs", "Latest run"]}>
       {gaps.map((gap) => (
         <tr key={gap.name}>
           <td>
@@ -86,13 +86,11 @@ export function Gaps({ noun, gaps }: { noun: string; gaps: SkillContractGapFragm
           </td>
           <td>{number(gap.executionCount)}</td>
           <td>
-            <span className="row">
-              {gap.executions.nodes.map((run) => (
-                <Link key={run.id} to={keepingTime(to.run(run.id))}>
-                  <code>{short(run.id)}</code>
-                </Link>
-              ))}
-            </span>
+            {gap.executions.nodes.map((run) => (
+              <Link key={run.id} className="gap-run" to={keepingTime(to.run(run.id))}>
+                {run.task || `Run ${short(run.id)}`}
+              </Link>
+            ))}
           </td>
         </tr>
       ))}
