@@ -5,8 +5,6 @@ Hooks read it, so it imports next to nothing.
 
 # ruff: noqa: PTH
 
-# ruff: noqa: PTH116, PTH117, PTH118, PTH120, PTH110, PTH112
-
 from __future__ import annotations
 
 import os

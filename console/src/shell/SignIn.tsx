@@ -8,8 +8,8 @@ export function SignIn({ problem, onSubmit }: { problem?: string; onSubmit(secre
         <img src={logo} alt="" width={40} height={40} />
         <h1>Sign in to Living Skills</h1>
         <p className="muted">
-          Open the link that <code>living-skills serve</code> printed, or ask an admin for an invitation (
-          <code>living-skills token invite NAME</code>).
+          Open the link that <code>living-skills serve</code> printed (<code>living-skills token link</code> makes a new
+          one), or ask an admin for an invitation (<code>living-skills token invite NAME</code>).
         </p>
         {problem && <Notice tone="bad">{problem}</Notice>}
         <label>

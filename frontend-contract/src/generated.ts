@@ -1,0 +1,5376 @@
+// Generated from schema.graphql and operations/ by `npm run generate`.
+/** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+export type Alignment =
+  | 'DIFFERENT'
+  | 'ONLY_LEFT'
+  | 'ONLY_RIGHT'
+  | 'SAME';
+
+export type Association =
+  | 'LIKELY'
+  | 'NONE'
+  | 'STRONG'
+  | 'UNCLEAR';
+
+export type BlameCause =
+  | 'IMPORT'
+  | 'NUMBERING'
+  | 'PROPOSAL';
+
+export type Bump =
+  | 'MAJOR'
+  | 'MINOR'
+  | 'PATCH';
+
+export type CandidateState =
+  | 'ACCEPTED'
+  | 'DISMISSED'
+  | 'ERASED'
+  | 'PENDING';
+
+export type CaseChange =
+  | 'FIXED'
+  | 'REGRESSED'
+  | 'UNCHANGED';
+
+export type CaseOrigin =
+  | 'ADDED'
+  | 'DELETED'
+  | 'EDITED'
+  | 'KEPT'
+  | 'REPLACED';
+
+export type CaseOutcome =
+  | 'ERROR'
+  | 'FAILED'
+  | 'INVALID'
+  | 'NOT_CHECKED'
+  | 'NO_RUNNER'
+  | 'PARTLY_CHECKED'
+  | 'PASSED';
+
+export type ChangeKind =
+  | 'ADDED'
+  | 'CHANGED'
+  | 'REMOVED';
+
+export type CheckOutcome =
+  | 'FAILED'
+  | 'NOT_CHECKED'
+  | 'PASSED';
+
+export type ConditionKind =
+  | 'POSTCONDITION'
+  | 'PRECONDITION';
+
+/** What is left out stays as it is. */
+export type ConfigureLearningInput = {
+  /** Overrides the workspace's controls for this agent. */
+  agent?: string | null | undefined;
+  distillation?: boolean | null | undefined;
+  /** The master switch. For the workspace, by an admin. */
+  enabled?: boolean | null | undefined;
+  /** For one agent, by an admin. False counts only in autonomous mode. */
+  holdInstructions?: boolean | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  /** These go back to the workspace's setting, or to the default. */
+  inherit?: Array<LearningControl> | null | undefined;
+  instructionReview?: boolean | null | undefined;
+  libraryUpkeep?: boolean | null | undefined;
+  memoryConsolidation?: boolean | null | undefined;
+  mode?: LearningMode | null | undefined;
+  preset?: LearningPreset | null | undefined;
+  scheduled?: boolean | null | undefined;
+  skillLearning?: boolean | null | undefined;
+  workspaceConsolidation?: boolean | null | undefined;
+};
+
+export type DiffSection =
+  | 'CAPABILITIES'
+  | 'CONTRACT'
+  | 'EVALUATIONS'
+  | 'INSTRUCTIONS'
+  | 'OTHER_FILES'
+  | 'RUNTIME'
+  | 'TOOLS';
+
+export type EdgeDirection =
+  | 'IN'
+  | 'OUT';
+
+/** One of: a skill's version, a proposal, a package. */
+export type EvaluateInput = {
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  /** Evaluated against the current version, and not published. */
+  package?: PackageInput | null | undefined;
+  proposalId?: string | null | undefined;
+  skillId?: string | null | undefined;
+  /** The current version unless given. */
+  version?: string | null | undefined;
+};
+
+export type EvaluationState =
+  | 'CANCELLED'
+  | 'FAILED'
+  | 'NOT_CHECKED'
+  | 'NO_CASES'
+  | 'NO_RUNNER'
+  | 'PARTLY_CHECKED'
+  | 'PASSED'
+  | 'REGRESSED'
+  | 'RUNNER_CRASHED'
+  | 'RUNNING';
+
+export type EventFilter = {
+  skillId?: string | null | undefined;
+  /** Exact types, or prefixes such as `knowledge.*`. */
+  types?: Array<string> | null | undefined;
+};
+
+export type ExecutionFilter = {
+  agent?: string | null | undefined;
+  capability?: string | null | undefined;
+  /** Text in the run's error, a tool's error or name, or a failed postcondition. */
+  failure?: string | null | undefined;
+  hasToolErrors?: boolean | null | undefined;
+  /** Runs that used this item. */
+  knowledgeId?: string | null | undefined;
+  maxCostUsd?: number | null | undefined;
+  minCostUsd?: number | null | undefined;
+  project?: string | null | undefined;
+  /** As reported. */
+  result?: ExecutionResult | null | undefined;
+  running?: boolean | null | undefined;
+  skillId?: string | null | undefined;
+  startedAfter?: string | null | undefined;
+  startedBefore?: string | null | undefined;
+  /** The latest assessment, else the reported result. */
+  verdict?: ExecutionResult | null | undefined;
+  version?: string | null | undefined;
+};
+
+export type ExecutionResult =
+  | 'ABANDONED'
+  | 'FAILED'
+  | 'SUCCEEDED'
+  | 'UNKNOWN';
+
+/** One of: a file's whole new content, a passage to replace, or the file's removal. */
+export type FileEditInput = {
+  content?: string | null | undefined;
+  /** The whole file, byte for byte. */
+  contentBase64?: string | null | undefined;
+  delete?: boolean | null | undefined;
+  /** Alone, or with new content. As it was unless given. */
+  executable?: boolean | null | undefined;
+  newText?: string | null | undefined;
+  /** A passage that occurs once, to be replaced by `newText`. */
+  oldText?: string | null | undefined;
+  path: string;
+};
+
+/** Only an error makes a package invalid. */
+export type FindingSeverity =
+  | 'ADVICE'
+  | 'ERROR'
+  | 'WARNING';
+
+export type Generality =
+  | 'GENERAL'
+  | 'SITUATIONAL';
+
+export type HealthStatus =
+  | 'DEGRADED'
+  | 'FAILING'
+  | 'HEALTHY'
+  | 'MIXED'
+  | 'TOO_FEW_VERDICTS'
+  | 'UNUSED';
+
+export type JournalEntryKind =
+  | 'AGENT'
+  | 'CALL'
+  | 'ERROR'
+  | 'PERSON'
+  | 'RESULT';
+
+export type Judge =
+  | 'AUTOMATION'
+  | 'PERSON'
+  | 'RULE';
+
+export type KnowledgeEvidenceInput = {
+  note?: string | null | undefined;
+  /** A URL, a path, a ticket: anything. The service never opens it. */
+  ref: string;
+};
+
+export type KnowledgeFacetFilter = {
+  capability?: string | null | undefined;
+  kind?: KnowledgeKind | null | undefined;
+  project?: string | null | undefined;
+  scope?: KnowledgeScope | null | undefined;
+  skillId?: string | null | undefined;
+  state?: KnowledgeState | null | undefined;
+};
+
+export type KnowledgeFilter = {
+  /** Who learned it. */
+  agent?: string | null | undefined;
+  capability?: string | null | undefined;
+  /** Text in the content, in any case. */
+  contains?: string | null | undefined;
+  /** Items that have all of these names and values. */
+  context?: unknown;
+  createdAfter?: string | null | undefined;
+  createdBefore?: string | null | undefined;
+  generality?: Generality | null | undefined;
+  kind?: KnowledgeKind | null | undefined;
+  project?: string | null | undefined;
+  scope?: KnowledgeScope | null | undefined;
+  skillId?: string | null | undefined;
+  state?: KnowledgeState | null | undefined;
+};
+
+export type KnowledgeKind =
+  | 'CLAIM'
+  | 'CONSTRAINT'
+  | 'OBSERVATION'
+  | 'PATTERN'
+  | 'RULE';
+
+export type KnowledgeScope =
+  | 'AGENT'
+  | 'PROJECT'
+  | 'WORKSPACE';
+
+export type KnowledgeState =
+  | 'CHALLENGED'
+  | 'CONFIRMED'
+  | 'DEPRECATED'
+  | 'DISPROVED'
+  | 'INVALIDATED'
+  | 'PROPOSED'
+  | 'SUPERSEDED';
+
+export type KnowledgeVerdict =
+  | 'CHALLENGE'
+  | 'CONFIRM'
+  | 'DEPRECATE'
+  | 'DISPROVE'
+  | 'INVALIDATE';
+
+export type LearnedSkillInput = {
+  /** A token's name. The caller's own unless given. */
+  agent?: string | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  name: string;
+};
+
+export type LearnedState =
+  | 'QUARANTINED'
+  | 'REMOVED'
+  | 'SERVING';
+
+/** It decides who must agree. */
+export type LearningChangeNature =
+  | 'CONFLICT'
+  | 'INSTRUCTIONS'
+  | 'SKILL'
+  | 'TIDYING';
+
+export type LearningChangeState =
+  | 'APPLIED'
+  | 'REJECTED'
+  | 'REPLACED'
+  | 'STALE'
+  | 'UNDONE'
+  | 'WAITING';
+
+export type LearningControl =
+  | 'DISTILLATION'
+  | 'ENABLED'
+  | 'HOLD_INSTRUCTIONS'
+  | 'INSTRUCTION_REVIEW'
+  | 'LIBRARY_UPKEEP'
+  | 'MEMORY_CONSOLIDATION'
+  | 'MODE'
+  | 'PRESET'
+  | 'SCHEDULED'
+  | 'SKILL_LEARNING'
+  | 'WORKSPACE_CONSOLIDATION';
+
+export type LearningMode =
+  | 'AUTONOMOUS'
+  | 'REVIEW';
+
+export type LearningPreset =
+  | 'ACTIVE'
+  | 'BALANCED'
+  | 'CALM';
+
+export type LinkCue =
+  | 'MEANING'
+  | 'NEGATION'
+  | 'NUMBERS'
+  | 'OPPOSITES'
+  | 'ORDER'
+  | 'WORDING';
+
+export type LinkKind =
+  | 'CONTRADICTION'
+  | 'NEAR_DUPLICATE'
+  | 'RESTATEMENT';
+
+export type LinkState =
+  | 'DISMISSED'
+  | 'OPEN'
+  | 'SETTLED';
+
+export type Metric =
+  | 'EVALUATION_PASS_RATE'
+  | 'EVIDENCE_COMPLETENESS'
+  | 'FAILURE_RATE'
+  | 'KNOWLEDGE_REUSE_RATE'
+  | 'MEAN_COST_USD'
+  | 'MEAN_DURATION_MS'
+  | 'MEAN_STEPS'
+  | 'POSTCONDITION_FAILURE_RATE'
+  | 'RETRY_RATE'
+  | 'SUCCESS_RATE'
+  | 'TOOL_ERROR_RATE';
+
+export type ModelPurpose =
+  | 'JUDGE'
+  | 'LEARNING'
+  | 'RUNNER';
+
+export type NodeKind =
+  | 'ACTOR'
+  | 'CAPABILITY'
+  | 'EVALUATION'
+  | 'EVIDENCE'
+  | 'EXECUTION'
+  | 'KNOWLEDGE'
+  | 'PROPOSAL'
+  | 'SKILL'
+  | 'VERSION';
+
+export type PackageFileInput = {
+  content: string;
+  executable?: boolean | null | undefined;
+  path: string;
+};
+
+/** A skill's folder. The caller reads it: the server fetches nothing. */
+export type PackageInput = {
+  commit?: string | null | undefined;
+  files: Array<PackageFileInput>;
+  /** The folder's name, if it is not the end of `path`. */
+  folder?: string | null | undefined;
+  /** Where the folder is in its source. */
+  path?: string | null | undefined;
+  /** A Git remote or any name. "local" unless given. */
+  source?: string | null | undefined;
+  /** Paths of other folders in the source that claim the same id. */
+  twins?: Array<string> | null | undefined;
+};
+
+export type PassKind =
+  | 'DISTILLATION'
+  | 'INSTRUCTION_REVIEW'
+  | 'LIBRARY_UPKEEP'
+  | 'MEMORY_CONSOLIDATION'
+  | 'WORKSPACE_CONSOLIDATION';
+
+export type PassState =
+  | 'COMPLETED'
+  | 'FAILED'
+  | 'PENDING'
+  | 'SKIPPED';
+
+export type PromoteLearnedSkillInput = {
+  /** A token's name. The caller's own unless given. */
+  agent?: string | null | undefined;
+  /** MINOR unless given. */
+  bump?: Bump | null | undefined;
+  /** The learned skill's latest runs unless given. */
+  executionIds?: Array<string> | null | undefined;
+  expectedEffect?: string | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  name: string;
+  problem?: string | null | undefined;
+};
+
+export type ProposalKind =
+  | 'INSTRUCTIONS'
+  | 'NEW_SKILL'
+  | 'SKILL_CHANGE';
+
+export type ProposalState =
+  | 'APPLIED'
+  | 'APPROVED'
+  | 'DRAFT'
+  | 'OPEN'
+  | 'REJECTED'
+  | 'STALE';
+
+export type ProposeCaseInput = {
+  /** The case as YAML. Drafted from the run unless given. */
+  definition?: string | null | undefined;
+  executionId: string;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  reason?: string | null | undefined;
+};
+
+export type ProposeInput = {
+  /** The current version unless given. */
+  baseVersion?: string | null | undefined;
+  /** MINOR unless given. */
+  bump?: Bump | null | undefined;
+  /** Those that it affects, besides any that it changes in the contract. */
+  capabilities?: Array<string> | null | undefined;
+  /** The draft that this supplies the change for. Its runs count as cited. */
+  draftId?: string | null | undefined;
+  edits: Array<FileEditInput>;
+  /** The evidence. An agent needs several runs of the skill. */
+  executionIds?: Array<string> | null | undefined;
+  expectedEffect: string;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  /** SKILL_CHANGE unless given. The edits of a NEW_SKILL are all of its files. */
+  kind?: ProposalKind | null | undefined;
+  knowledgeIds?: Array<string> | null | undefined;
+  problem: string;
+  /** Eval cases or suites that must pass before it is applied. */
+  requiredEvaluations?: Array<string> | null | undefined;
+  skillId: string;
+};
+
+export type ReleaseLearnedSkillInput = {
+  /** A token's name. The caller's own unless given. */
+  agent?: string | null | undefined;
+  /** Of the copy that you looked at. If another has come since, nothing is released. */
+  digest?: string | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  name: string;
+};
+
+export type RememberInput = {
+  /** For an operator: the agent on whose behalf it is remembered. */
+  agent?: string | null | undefined;
+  capability?: string | null | undefined;
+  content: string;
+  /** Where it holds, such as {"service": "billing"}. */
+  context?: unknown;
+  /** Up to 20 other things that it rests on. */
+  evidence?: Array<KnowledgeEvidenceInput> | null | undefined;
+  /** The runs that it was learned from. */
+  executionIds?: Array<string> | null | undefined;
+  /** Whether you think it holds in one situation, or wherever the skill runs. */
+  generality?: Generality | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  /** OBSERVATION unless given. */
+  kind?: KnowledgeKind | null | undefined;
+  /** The project of the cited runs unless given. */
+  project?: string | null | undefined;
+  /** The project if there is one, else the workspace. */
+  scope?: KnowledgeScope | null | undefined;
+  /** The skill of the cited runs unless given. */
+  skillId?: string | null | undefined;
+};
+
+export type Resolution =
+  | 'DAY'
+  | 'HOUR';
+
+export type ReuseEffect =
+  | 'CONTRADICTED'
+  | 'HELPED'
+  | 'NO_EFFECT';
+
+export type Role =
+  | 'ADMIN'
+  | 'AGENT'
+  | 'OPERATOR'
+  | 'READER';
+
+/** Give `side` or `text`. */
+export type SettleLearnedSkillConflictInput = {
+  /** A token's name. The caller's own unless given. */
+  agent?: string | null | undefined;
+  /** Sending the same key again returns the first result and changes nothing. */
+  idempotencyKey?: string | null | undefined;
+  name: string;
+  path: string;
+  side?: Side | null | undefined;
+  text?: string | null | undefined;
+  /** The fork's version that you looked at. */
+  version?: string | null | undefined;
+};
+
+export type Side =
+  | 'FORK'
+  | 'UPSTREAM';
+
+export type StaleCause =
+  | 'CAPABILITY_GONE'
+  | 'CONTRADICTED'
+  | 'TOOL_GONE'
+  | 'UNUSED';
+
+export type Trend =
+  | 'FELL'
+  | 'NO_CLEAR_CHANGE'
+  | 'ROSE'
+  | 'TOO_EARLY';
+
+export type VersionBasis =
+  | 'DIGEST'
+  | 'LOCK_FILE'
+  | 'STATED'
+  | 'TIME';
+
+export type Vetting =
+  | 'EVALUATED'
+  | 'NOT_EVALUATED'
+  | 'OVERRIDDEN';
+
+export type DiffPartsFragment = { fromVersion: string | null, toVersion: string, groups: Array<{ section: DiffSection, items: Array<{ key: string, kind: ChangeKind, before: unknown, after: unknown }>, files: Array<{ path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean }> }> };
+
+export type EditorValidationQueryVariables = Exact<{
+  files: Array<PackageFileInput> | PackageFileInput;
+}>;
+
+
+export type EditorValidationQuery = { validatePackage: { valid: boolean, findings: Array<{ severity: FindingSeverity, file: string, line: number | null, message: string, remedy: string }> } };
+
+export type EditorProposalQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type EditorProposalQuery = { proposal: { id: string, state: ProposalState, problem: string, expectedEffect: string, decisionReason: string | null, hasCases: boolean, requiredEvaluations: Array<string>, proposedBy: { name: string } | null, conflicts: Array<{ path: string | null, message: string }>, evaluation: { id: string, state: EvaluationState } | null, published: { version: string } | null, executions: { nodes: Array<{ id: string }> }, knowledge: { nodes: Array<{ id: string }> } } | null };
+
+export type EditorPreviewQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type EditorPreviewQuery = { previewApply: { ok: boolean, blockers: Array<string>, proposal: { candidateVersion: string | null, candidateDigest: string | null } }, proposalDiff: { fromVersion: string | null, toVersion: string, groups: Array<{ section: DiffSection, items: Array<{ key: string, kind: ChangeKind, before: unknown, after: unknown }>, files: Array<{ path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean }> }> } };
+
+export type EditorPublishMutationVariables = Exact<{
+  id: string;
+  candidateDigest?: string | null | undefined;
+  overrideReason?: string | null | undefined;
+}>;
+
+
+export type EditorPublishMutation = { applyProposal: { published: { version: string } | null } };
+
+export type EditorWithdrawMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type EditorWithdrawMutation = { rejectProposal: { state: ProposalState } };
+
+export type EvaluationSummaryFragment = { id: string, state: EvaluationState, summary: string, skillId: string, startedAt: string, requestedBy: { name: string }, version: { version: string } | null, base: { version: string } | null, proposal: { id: string, problem: string, candidateVersion: string | null } | null };
+
+export type EvaluationVerdictQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type EvaluationVerdictQuery = { evaluation: { caseCount: number, casesDone: number, blockers: Array<string>, runner: string | null, judge: string | null, finishedAt: string | null, id: string, state: EvaluationState, summary: string, skillId: string, startedAt: string, requestedBy: { name: string }, version: { version: string } | null, base: { version: string } | null, proposal: { id: string, problem: string, candidateVersion: string | null } | null } | null };
+
+export type EvaluationAttemptFragment = { outcome: CaseOutcome, error: string | null, output: string | null, stepCount: number | null, costUsd: number | null, durationMs: number | null, checks: Array<{ assertion: string, outcome: CheckOutcome, detail: string | null, modelJudged: boolean }>, trajectory: Array<{ tool: string, input: string | null, output: string | null, error: string | null }> | null };
+
+export type EvaluationCaseResultFragment = { caseId: string, capability: string | null, origin: CaseOrigin, change: CaseChange, note: string | null, before: { outcome: CaseOutcome, error: string | null, output: string | null, stepCount: number | null, costUsd: number | null, durationMs: number | null, checks: Array<{ assertion: string, outcome: CheckOutcome, detail: string | null, modelJudged: boolean }>, trajectory: Array<{ tool: string, input: string | null, output: string | null, error: string | null }> | null } | null, after: { outcome: CaseOutcome, error: string | null, output: string | null, stepCount: number | null, costUsd: number | null, durationMs: number | null, checks: Array<{ assertion: string, outcome: CheckOutcome, detail: string | null, modelJudged: boolean }>, trajectory: Array<{ tool: string, input: string | null, output: string | null, error: string | null }> | null } | null };
+
+export type EvaluationCaseResultsQueryVariables = Exact<{
+  id: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type EvaluationCaseResultsQuery = { evaluation: { results: { nodes: Array<{ caseId: string, capability: string | null, origin: CaseOrigin, change: CaseChange, note: string | null, before: { outcome: CaseOutcome, error: string | null, output: string | null, stepCount: number | null, costUsd: number | null, durationMs: number | null, checks: Array<{ assertion: string, outcome: CheckOutcome, detail: string | null, modelJudged: boolean }>, trajectory: Array<{ tool: string, input: string | null, output: string | null, error: string | null }> | null } | null, after: { outcome: CaseOutcome, error: string | null, output: string | null, stepCount: number | null, costUsd: number | null, durationMs: number | null, checks: Array<{ assertion: string, outcome: CheckOutcome, detail: string | null, modelJudged: boolean }>, trajectory: Array<{ tool: string, input: string | null, output: string | null, error: string | null }> | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type EvaluationCasesOfSkillQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type EvaluationCasesOfSkillQuery = { skill: { current: { evalCases: { totalCount: number | null, nodes: Array<{ id: string, path: string, line: number, description: string | null, capability: string | null, task: string | null, needsRunner: boolean, faults: Array<string> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } } | null };
+
+export type EvaluationOfCurrentVersionQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type EvaluationOfCurrentVersionQuery = { skill: { current: { version: string, evaluation: { id: string, state: EvaluationState, summary: string, skillId: string, startedAt: string, requestedBy: { name: string }, version: { version: string } | null, base: { version: string } | null, proposal: { id: string, problem: string, candidateVersion: string | null } | null } | null } } | null };
+
+export type EvaluationsOfSkillQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type EvaluationsOfSkillQuery = { skill: { evaluations: { nodes: Array<{ id: string, state: EvaluationState, summary: string, skillId: string, startedAt: string, requestedBy: { name: string }, version: { version: string } | null, base: { version: string } | null, proposal: { id: string, problem: string, candidateVersion: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type EvaluationCandidatesOfSkillQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type EvaluationCandidatesOfSkillQuery = { skill: { caseCandidates: { nodes: Array<{ id: string, state: CandidateState, reason: string | null, decisionReason: string | null, proposedAt: string, proposedBy: { name: string }, execution: { task: string | null } | null, proposal: { id: string } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type EvaluationStartMutationVariables = Exact<{
+  input: EvaluateInput;
+}>;
+
+
+export type EvaluationStartMutation = { evaluate: { id: string } };
+
+export type EvaluationCancelMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type EvaluationCancelMutation = { cancelEvaluation: { id: string, state: EvaluationState } };
+
+export type KnowledgeLineFragment = { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string };
+
+export type KnowledgeLinesFragment = { totalCount: number | null, nodes: Array<{ id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+export type KnowledgeListQueryVariables = Exact<{
+  filter?: KnowledgeFilter | null | undefined;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeListQuery = { knowledgeItems: { totalCount: number | null, nodes: Array<{ id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type KnowledgeSearchQueryVariables = Exact<{
+  text: string;
+  skillId?: string | null | undefined;
+  capability?: string | null | undefined;
+  project?: string | null | undefined;
+  states?: Array<KnowledgeState> | KnowledgeState | null | undefined;
+  kind?: KnowledgeKind | null | undefined;
+  scope?: KnowledgeScope | null | undefined;
+  context?: unknown;
+  first?: number | null | undefined;
+}>;
+
+
+export type KnowledgeSearchQuery = { searchKnowledge: Array<{ reason: string, knowledge: { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string } }> };
+
+export type KnowledgeFacetCountsQueryVariables = Exact<{
+  filter?: KnowledgeFacetFilter | null | undefined;
+}>;
+
+
+export type KnowledgeFacetCountsQuery = { knowledgeFacets: { total: number, states: Array<{ value: string, count: number }>, kinds: Array<{ value: string, count: number }>, scopes: Array<{ value: string, count: number }>, projects: Array<{ value: string, count: number }>, skills: Array<{ value: string, count: number }>, capabilities: Array<{ value: string, count: number }>, contexts: Array<{ value: string, count: number }> } };
+
+export type KnowledgeStaleQueryVariables = Exact<{
+  skillId?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeStaleQuery = { staleKnowledge: { nodes: Array<{ reasons: Array<{ cause: StaleCause, message: string }>, knowledge: { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type KnowledgeItemQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemQuery = { knowledge: { generality: Generality | null, agent: string, owner: string | null, stateReason: string | null, supportCount: number, contradictionCount: number, sourceCount: number, lastUsedAt: string | null, confirmedAt: string | null, validUntil: string | null, actions: Array<string>, id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string, createdBy: { name: string }, evidence: Array<{ id: string, ref: string, note: string | null }>, successor: { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string } | null } | null };
+
+export type KnowledgeItemHistoryQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: number | null | undefined;
+}>;
+
+
+export type KnowledgeItemHistoryQuery = { knowledge: { history: { scannedTo: number, hasMore: boolean, nodes: Array<{ id: string, type: string, summary: string, recordedAt: string, actor: { name: string } }> } } | null };
+
+export type KnowledgeItemUsesQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemUsesQuery = { knowledge: { uses: { totalCount: number | null, nodes: Array<{ recordedAt: string, lookedUp: boolean, reason: string | null, used: boolean | null, note: string | null, effect: ReuseEffect | null, execution: { id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemSupportQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemSupportQuery = { knowledge: { supportingExecutions: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemSourcesQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemSourcesQuery = { knowledge: { sourceExecutions: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemContradictionsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemContradictionsQuery = { knowledge: { contradictingExecutions: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemLinksQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemLinksQuery = { knowledge: { links: { nodes: Array<{ id: string, kind: LinkKind, knowledge: { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string }, other: { id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemPredecessorsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemPredecessorsQuery = { knowledge: { predecessors: { totalCount: number | null, nodes: Array<{ id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemProposalsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemProposalsQuery = { knowledge: { proposals: { nodes: Array<{ id: string, state: ProposalState, problem: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type KnowledgeItemConfirmMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type KnowledgeItemConfirmMutation = { confirmKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemChallengeMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type KnowledgeItemChallengeMutation = { challengeKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemInvalidateMutationVariables = Exact<{
+  id: string;
+  reason: string;
+  since?: string | null | undefined;
+}>;
+
+
+export type KnowledgeItemInvalidateMutation = { invalidateKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemDisproveMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type KnowledgeItemDisproveMutation = { disproveKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemDeprecateMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type KnowledgeItemDeprecateMutation = { deprecateKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemCorrectMutationVariables = Exact<{
+  id: string;
+  reason: string;
+  content?: string | null | undefined;
+  context?: unknown;
+  kind?: KnowledgeKind | null | undefined;
+}>;
+
+
+export type KnowledgeItemCorrectMutation = { correctKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemSupersedeMutationVariables = Exact<{
+  id: string;
+  successorId: string;
+  reason: string;
+}>;
+
+
+export type KnowledgeItemSupersedeMutation = { supersedeKnowledge: { id: string, state: KnowledgeState } };
+
+export type KnowledgeItemPromoteMutationVariables = Exact<{
+  id: string;
+  reason: string;
+  scope?: KnowledgeScope | null | undefined;
+}>;
+
+
+export type KnowledgeItemPromoteMutation = { promoteKnowledge: { id: string, scope: KnowledgeScope } };
+
+export type KnowledgeItemDismissLinkMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type KnowledgeItemDismissLinkMutation = { dismissKnowledgeLink: { id: string, state: LinkState } };
+
+export type LearnedSkillPartsFragment = { id: string, agent: string, name: string, version: string, state: LearnedState, updatedAt: string, origin: { version: string } | null, conflicts: Array<{ path: string }> };
+
+export type LearnedSkillListQueryVariables = Exact<{
+  agent?: string | null | undefined;
+  needsPerson?: boolean | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type LearnedSkillListQuery = { learnedSkills: { nodes: Array<{ id: string, agent: string, name: string, version: string, state: LearnedState, updatedAt: string, origin: { version: string } | null, conflicts: Array<{ path: string }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type LearnedSkillStandingQueryVariables = Exact<{
+  agent: string;
+  name: string;
+}>;
+
+
+export type LearnedSkillStandingQuery = { learnedSkill: { byPerson: boolean, breaches: Array<string>, id: string, agent: string, name: string, version: string, state: LearnedState, updatedAt: string, current: { digest: string }, original: { id: string } | null, conflicts: Array<{ path: string, message: string, baseText: string | null, forkText: string | null, upstreamText: string | null }>, origin: { version: string } | null } | null };
+
+export type LearnedSkillChangesQueryVariables = Exact<{
+  agent: string;
+  name: string;
+}>;
+
+
+export type LearnedSkillChangesQuery = { learnedSkillDiff: { fromVersion: string | null, toVersion: string, groups: Array<{ section: DiffSection, items: Array<{ key: string, kind: ChangeKind, before: unknown, after: unknown }>, files: Array<{ path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean }> }> } };
+
+export type LearnedSkillReleaseMutationVariables = Exact<{
+  input: ReleaseLearnedSkillInput;
+}>;
+
+
+export type LearnedSkillReleaseMutation = { releaseLearnedSkill: { id: string, state: LearnedState } };
+
+export type LearnedSkillDiscardMutationVariables = Exact<{
+  input: LearnedSkillInput;
+}>;
+
+
+export type LearnedSkillDiscardMutation = { discardLearnedSkill: { id: string, state: LearnedState } };
+
+export type LearnedSkillRemoveMutationVariables = Exact<{
+  input: LearnedSkillInput;
+}>;
+
+
+export type LearnedSkillRemoveMutation = { removeLearnedSkill: { id: string, state: LearnedState } };
+
+export type LearnedSkillSettleMutationVariables = Exact<{
+  input: SettleLearnedSkillConflictInput;
+}>;
+
+
+export type LearnedSkillSettleMutation = { settleLearnedSkillConflict: { id: string, version: string } };
+
+export type LearnedSkillPromoteMutationVariables = Exact<{
+  input: PromoteLearnedSkillInput;
+}>;
+
+
+export type LearnedSkillPromoteMutation = { promoteLearnedSkill: { id: string } };
+
+export type LearningChangePartsFragment = { id: string, agent: string, passId: string, nature: LearningChangeNature, state: LearningChangeState, title: string, reason: string, targets: Array<string>, decidedAt: string | null, decisionReason: string | null, decidedBy: { name: string } | null, diff: Array<{ skill: string | null, file: { path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean } }>, evidence: Array<{ ref: string, number: number, at: string, erased: boolean, entries: Array<{ kind: JournalEntryKind, text: string }> }> };
+
+export type LearningChangeDetailQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type LearningChangeDetailQuery = { learningChange: { id: string, agent: string, passId: string, nature: LearningChangeNature, state: LearningChangeState, title: string, reason: string, targets: Array<string>, decidedAt: string | null, decisionReason: string | null, decidedBy: { name: string } | null, diff: Array<{ skill: string | null, file: { path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean } }>, evidence: Array<{ ref: string, number: number, at: string, erased: boolean, entries: Array<{ kind: JournalEntryKind, text: string }> }> } | null };
+
+export type LearningPassPartsFragment = { id: string, agent: string, kind: PassKind, state: PassState, message: string | null, scheduled: boolean, deep: boolean, appliedCount: number, queuedCount: number, droppedCount: number, requestedAt: string, requestedBy: { name: string } };
+
+export type LearningPassListQueryVariables = Exact<{
+  agent?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type LearningPassListQuery = { learningPasses: { nodes: Array<{ id: string, agent: string, kind: PassKind, state: PassState, message: string | null, scheduled: boolean, deep: boolean, appliedCount: number, queuedCount: number, droppedCount: number, requestedAt: string, undone: { nodes: Array<{ id: string }> }, requestedBy: { name: string } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type LearningPassReportQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type LearningPassReportQuery = { learningPass: { notes: Array<string>, id: string, agent: string, kind: PassKind, state: PassState, message: string | null, scheduled: boolean, deep: boolean, appliedCount: number, queuedCount: number, droppedCount: number, requestedAt: string, applied: { nodes: Array<{ id: string }> }, requestedBy: { name: string } } | null };
+
+export type LearningPassChangesQueryVariables = Exact<{
+  id: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type LearningPassChangesQuery = { learningPass: { changes: { nodes: Array<{ id: string, agent: string, passId: string, nature: LearningChangeNature, state: LearningChangeState, title: string, reason: string, targets: Array<string>, decidedAt: string | null, decisionReason: string | null, decidedBy: { name: string } | null, diff: Array<{ skill: string | null, file: { path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean } }>, evidence: Array<{ ref: string, number: number, at: string, erased: boolean, entries: Array<{ kind: JournalEntryKind, text: string }> }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type LearningPassRequestMutationVariables = Exact<{
+  agent: string;
+  kind: PassKind;
+  idempotencyKey?: string | null | undefined;
+}>;
+
+
+export type LearningPassRequestMutation = { requestLearningPass: { id: string } };
+
+export type LearningUndoMutationVariables = Exact<{
+  id: string;
+  idempotencyKey?: string | null | undefined;
+}>;
+
+
+export type LearningUndoMutation = { undoLearning: Array<{ id: string, state: LearningChangeState }> };
+
+export type LearningControlPartsFragment = { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> };
+
+export type LearningWorkspaceQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LearningWorkspaceQuery = { learningControls: { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> } };
+
+export type LearningAgentPartsFragment = { name: string, active: boolean, deepRunsToday: number, unreadTurns: number, controls: { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> }, reviewQueue: { totalCount: number | null } };
+
+export type LearningAgentListQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type LearningAgentListQuery = { learningAgents: { nodes: Array<{ name: string, active: boolean, deepRunsToday: number, unreadTurns: number, controls: { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> }, reviewQueue: { totalCount: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type LearningAgentStandingQueryVariables = Exact<{
+  name: string;
+}>;
+
+
+export type LearningAgentStandingQuery = { learningAgent: { name: string, active: boolean, deepRunsToday: number, unreadTurns: number, controls: { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> }, reviewQueue: { totalCount: number | null } } | null };
+
+export type LearningBudgetQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LearningBudgetQuery = { spending: { period: string, resetsAt: string, limitUsd: number, limitTokens: number, costUsd: number, tokens: number, calls: number, unpricedCalls: number, models: Array<{ purpose: ModelPurpose, name: string }> } };
+
+export type LearningConfigureMutationVariables = Exact<{
+  input: ConfigureLearningInput;
+}>;
+
+
+export type LearningConfigureMutation = { configureLearning: { enabled: boolean, distillation: boolean, skillLearning: boolean, libraryUpkeep: boolean, workspaceConsolidation: boolean, memoryConsolidation: boolean, instructionReview: boolean, mode: LearningMode, preset: LearningPreset, scheduled: boolean, holdInstructions: boolean, intervalHours: number, dailyCap: number, overridden: Array<LearningControl> } };
+
+export type LibrarySkillFragment = { id: string, name: string, description: string, current: { version: string }, health: { status: HealthStatus, executions: number, lastRunAt: string | null, recentSuccessRate: { value: number | null, low: number | null, high: number | null, sampleSize: number } } };
+
+export type LibrarySkillsQueryVariables = Exact<{
+  archived?: boolean | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type LibrarySkillsQuery = { skills: { totalCount: number | null, nodes: Array<{ id: string, name: string, description: string, current: { version: string }, health: { status: HealthStatus, executions: number, lastRunAt: string | null, recentSuccessRate: { value: number | null, low: number | null, high: number | null, sampleSize: number } } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type LibrarySearchQueryVariables = Exact<{
+  task: string;
+}>;
+
+
+export type LibrarySearchQuery = { searchSkills: Array<{ reason: string, skill: { id: string, name: string, description: string, current: { version: string }, health: { status: HealthStatus, executions: number, lastRunAt: string | null, recentSuccessRate: { value: number | null, low: number | null, high: number | null, sampleSize: number } } } }> };
+
+export type LibraryRecentRunsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type LibraryRecentRunsQuery = { executions: { nodes: Array<{ skillId: string }> } };
+
+export type LibraryEntryQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type LibraryEntryQuery = { skill: { id: string, name: string, description: string, current: { version: string }, health: { status: HealthStatus, executions: number, lastRunAt: string | null, recentSuccessRate: { value: number | null, low: number | null, high: number | null, sampleSize: number } } } | null };
+
+export type LibraryArchiveMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type LibraryArchiveMutation = { archiveSkill: { id: string, archived: boolean } };
+
+export type LibraryRestoreMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type LibraryRestoreMutation = { restoreSkill: { id: string, archived: boolean } };
+
+export type ProposalDetailsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ProposalDetailsQuery = { proposal: { id: string, kind: ProposalKind, state: ProposalState, skillId: string | null, problem: string, expectedEffect: string, erased: boolean, candidateVersion: string | null, candidateDigest: string | null, hasCases: boolean, capabilities: Array<string>, requiredEvaluations: Array<string>, vetting: Vetting | null, createdAt: string, decidedAt: string | null, decisionReason: string | null, createdBy: { name: string }, proposedBy: { name: string } | null, decidedBy: { name: string } | null, base: { version: string } | null, published: { version: string } | null, skill: { id: string, current: { version: string } } | null, learningChange: { id: string, agent: string } | null, approvals: Array<{ at: string, actor: { name: string } }>, conflicts: Array<{ path: string | null, message: string }>, findings: Array<{ file: string, line: number | null, message: string, remedy: string, severity: FindingSeverity }>, evaluation: { id: string, state: EvaluationState, summary: string, blockers: Array<string> } | null, patterns: Array<{ key: string, summary: string, association: Association, explanation: string }>, knowledge: { totalCount: number | null, nodes: Array<{ id: string, content: string, state: KnowledgeState }> }, executions: { totalCount: number | null, nodes: Array<{ id: string, task: string | null, error: string | null, verdict: ExecutionResult | null, version: string, startedAt: string }> }, measuredEffect: { comparison: { baseVersion: string, version: string, trend: Trend, summary: string, before: { executions: number, successRate: number | null }, after: { executions: number, successRate: number | null } }, patterns: Array<{ trend: Trend, before: { value: number | null }, after: { value: number | null }, pattern: { key: string, summary: string } }> } | null } | null };
+
+export type ProposalChangesQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ProposalChangesQuery = { proposalDiff: { fromVersion: string | null, toVersion: string, groups: Array<{ section: DiffSection, items: Array<{ key: string, kind: ChangeKind, before: unknown, after: unknown }>, files: Array<{ path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean }> }> } };
+
+export type ProposalGateQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ProposalGateQuery = { previewApply: { blockers: Array<string>, overridden: Array<string>, vetting: Vetting | null } };
+
+export type ProposalApproveMutationVariables = Exact<{
+  id: string;
+  candidateDigest?: string | null | undefined;
+}>;
+
+
+export type ProposalApproveMutation = { approveProposal: { id: string, state: ProposalState } };
+
+export type ProposalApplyMutationVariables = Exact<{
+  id: string;
+  candidateDigest?: string | null | undefined;
+  overrideReason?: string | null | undefined;
+}>;
+
+
+export type ProposalApplyMutation = { applyProposal: { id: string, state: ProposalState, published: { version: string } | null } };
+
+export type ProposalRejectMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type ProposalRejectMutation = { rejectProposal: { id: string, state: ProposalState } };
+
+export type ProposalRebaseMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ProposalRebaseMutation = { rebaseProposal: { id: string, state: ProposalState } };
+
+export type ProposeMutationVariables = Exact<{
+  input: ProposeInput;
+}>;
+
+
+export type ProposeMutation = { propose: { id: string, state: ProposalState, problem: string, candidateVersion: string | null, base: { id: string, version: string } | null } };
+
+export type ProvenanceNodePartsFragment = { key: string, kind: NodeKind, id: string, label: string, state: string | null, at: string | null, skillId: string | null };
+
+export type ProvenanceWalkQueryVariables = Exact<{
+  kind: NodeKind;
+  id: string;
+  depth: number;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type ProvenanceWalkQuery = { provenance: { start: { key: string, kind: NodeKind, id: string, label: string, state: string | null, at: string | null, skillId: string | null }, nodes: Array<{ key: string, kind: NodeKind, id: string, label: string, state: string | null, at: string | null, skillId: string | null }>, edges: Array<{ source: string, relation: string, target: string }>, cuts: Array<{ node: string, relation: string, direction: EdgeDirection, kind: NodeKind, count: number, exact: boolean }> } };
+
+export type ProvenanceNeighboursQueryVariables = Exact<{
+  kind: NodeKind;
+  id: string;
+  relation: string;
+  direction: EdgeDirection;
+  first?: number | null | undefined;
+  after?: string | null | undefined;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type ProvenanceNeighboursQuery = { provenance: { neighbours: { nodes: Array<{ key: string, kind: NodeKind, id: string, label: string, state: string | null, at: string | null, skillId: string | null }>, edges: Array<{ source: string, relation: string, target: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } };
+
+export type RememberMutationVariables = Exact<{
+  input: RememberInput;
+}>;
+
+
+export type RememberMutation = { remember: { id: string, content: string, state: KnowledgeState, confidence: number, sourceCount: number } };
+
+export type ReviewCountsQueryVariables = Exact<{
+  withLearning: boolean;
+}>;
+
+
+export type ReviewCountsQuery = { open: { totalCount: number | null }, approved: { totalCount: number | null }, stale: { totalCount: number | null }, drafts: { totalCount: number | null }, knowledgeItems: { totalCount: number | null }, knowledgeLinks: { totalCount: number | null }, caseCandidates: { totalCount: number | null }, learnedSkills: { totalCount: number | null }, learningReviewQueue?: { totalCount: number | null, nodes: Array<{ nature: LearningChangeNature }> } };
+
+export type ReviewProposalsQueryVariables = Exact<{
+  state: ProposalState;
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewProposalsQuery = { proposals: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, kind: ProposalKind, state: ProposalState, skillId: string | null, problem: string, createdAt: string, evaluation: { state: EvaluationState } | null }> } };
+
+export type ReviewKnowledgeItemsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewKnowledgeItemsQuery = { knowledgeItems: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, content: string, skillId: string | null, createdAt: string }> } };
+
+export type ReviewKnowledgePartsFragment = { id: string, content: string, kind: KnowledgeKind, state: KnowledgeState, stateReason: string | null, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, agent: string, confidence: number, supportCount: number, contradictionCount: number, createdAt: string, actions: Array<string> };
+
+export type ReviewRunFragment = { id: string, task: string | null, error: string | null, verdict: ExecutionResult | null, version: string, startedAt: string };
+
+export type ReviewKnowledgeItemQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ReviewKnowledgeItemQuery = { knowledge: { id: string, content: string, kind: KnowledgeKind, state: KnowledgeState, stateReason: string | null, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, agent: string, confidence: number, supportCount: number, contradictionCount: number, createdAt: string, actions: Array<string>, evidence: Array<{ id: string, ref: string, note: string | null }>, sourceExecutions: { totalCount: number | null, nodes: Array<{ id: string, task: string | null, error: string | null, verdict: ExecutionResult | null, version: string, startedAt: string }> }, links: { nodes: Array<{ id: string, kind: LinkKind, knowledge: { id: string, content: string }, other: { id: string, content: string } }> } } | null };
+
+export type ReviewKnowledgeLinksQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewKnowledgeLinksQuery = { knowledgeLinks: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, kind: LinkKind, cue: LinkCue, overlap: number, createdAt: string, knowledge: { id: string, content: string, kind: KnowledgeKind, state: KnowledgeState, stateReason: string | null, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, agent: string, confidence: number, supportCount: number, contradictionCount: number, createdAt: string, actions: Array<string> }, other: { id: string, content: string, kind: KnowledgeKind, state: KnowledgeState, stateReason: string | null, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, agent: string, confidence: number, supportCount: number, contradictionCount: number, createdAt: string, actions: Array<string> } }> } };
+
+export type ReviewCaseCandidatesQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewCaseCandidatesQuery = { caseCandidates: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, skillId: string, reason: string | null, proposedAt: string }> } };
+
+export type ReviewCaseCandidateQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ReviewCaseCandidateQuery = { caseCandidate: { id: string, state: CandidateState, skillId: string, reason: string | null, proposedAt: string, definition: string | null, proposedBy: { name: string }, execution: { id: string, task: string | null, error: string | null, verdict: ExecutionResult | null, version: string, startedAt: string } | null, proposal: { id: string } | null } | null };
+
+export type ReviewLearningChangesQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewLearningChangesQuery = { learningReviewQueue: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, agent: string, nature: LearningChangeNature, title: string, createdAt: string }> } };
+
+export type ReviewLearningChangeQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ReviewLearningChangeQuery = { learningChange: { id: string, agent: string, title: string, state: LearningChangeState, targets: Array<string>, createdAt: string } | null };
+
+export type ReviewLearnedSkillsQueryVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type ReviewLearnedSkillsQuery = { learnedSkills: { totalCount: number | null, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ agent: string, name: string, state: LearnedState, updatedAt: string }> } };
+
+export type ReviewJudgeKnowledgeMutationVariables = Exact<{
+  ids: Array<string> | string;
+  verdict: KnowledgeVerdict;
+  reason: string;
+}>;
+
+
+export type ReviewJudgeKnowledgeMutation = { judgeKnowledge: Array<{ id: string, error: { message: string } | null }> };
+
+export type ReviewSupersedeKnowledgeMutationVariables = Exact<{
+  id: string;
+  successorId: string;
+  reason: string;
+}>;
+
+
+export type ReviewSupersedeKnowledgeMutation = { supersedeKnowledge: { id: string, state: KnowledgeState } };
+
+export type ReviewDismissLinkMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ReviewDismissLinkMutation = { dismissKnowledgeLink: { id: string, state: LinkState } };
+
+export type ReviewAcceptCaseMutationVariables = Exact<{
+  id: string;
+  definition?: string | null | undefined;
+}>;
+
+
+export type ReviewAcceptCaseMutation = { acceptCase: { id: string, proposal: { id: string } | null } };
+
+export type ReviewDismissCaseMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type ReviewDismissCaseMutation = { dismissCase: { id: string, state: CandidateState } };
+
+export type ReviewAcceptLearningChangeMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type ReviewAcceptLearningChangeMutation = { acceptLearningChange: { id: string, state: LearningChangeState } };
+
+export type ReviewRejectLearningChangeMutationVariables = Exact<{
+  id: string;
+  reason?: string | null | undefined;
+}>;
+
+
+export type ReviewRejectLearningChangeMutation = { rejectLearningChange: { id: string, state: LearningChangeState } };
+
+export type RunLineFragment = { id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } };
+
+export type RunLinesFragment = { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } };
+
+export type RunStepFragment = { index: number, tool: string, operation: string | null, input: unknown, output: unknown, error: string | null, retry: boolean | null, durationMs: number | null, artifacts: Array<string> | null };
+
+export type RunListQueryVariables = Exact<{
+  filter?: ExecutionFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunListQuery = { executions: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type RunListOfSkillQueryVariables = Exact<{
+  skillId: string;
+  asOf?: string | null | undefined;
+  filter?: ExecutionFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunListOfSkillQuery = { skill: { executions: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type RunFilterChoicesQueryVariables = Exact<{
+  skillId: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type RunFilterChoicesQuery = { skill: { versions: { nodes: Array<{ version: string, capabilities: Array<string> }> } } | null };
+
+export type RunRecordQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type RunRecordQuery = { execution: { versionBasis: VersionBasis, client: string | null, model: string | null, project: string | null, externalId: string | null, inputs: unknown, context: unknown, environment: unknown, outputs: unknown, violations: Array<string>, interrupted: boolean, finishedAt: string | null, recordedAt: string, id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, uses: Array<{ id: string, version: string, skill: { id: string } }>, parent: { id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } } | null, evidence: Array<{ name: string, content: unknown, uri: string | null, stepIndex: number | null }>, conditions: Array<{ name: string, kind: ConditionKind, passed: boolean | null, expected: unknown, actual: unknown, evidence: string | null }>, assessments: Array<{ verdict: ExecutionResult, judge: Judge, reason: string | null, recordedAt: string, actor: { name: string } }>, hints: Array<{ content: string, state: KnowledgeState, reason: string, used: boolean | null, effect: ReuseEffect | null, note: string | null, lookedUp: boolean, knowledge: { id: string, state: KnowledgeState } }>, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } } | null };
+
+export type RunStepsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunStepsQuery = { execution: { steps: { nodes: Array<{ index: number, tool: string, operation: string | null, input: unknown, output: unknown, error: string | null, retry: boolean | null, durationMs: number | null, artifacts: Array<string> | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type RunChildrenQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunChildrenQuery = { execution: { children: { totalCount: number | null, nodes: Array<{ id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type RunLearnedQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type RunLearnedQuery = { execution: { learned: { totalCount: number | null, nodes: Array<{ id: string, content: string, kind: KnowledgeKind, context: unknown, skillId: string | null, capability: string | null, scope: KnowledgeScope, project: string | null, state: KnowledgeState, confidence: number, usageCount: number, erased: boolean, createdAt: string }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type RunComparisonQueryVariables = Exact<{
+  left: string;
+  right: string;
+}>;
+
+
+export type RunComparisonQuery = { compareExecutions: { truncated: boolean, left: { model: string | null, context: unknown, id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, conditions: Array<{ name: string, passed: boolean | null }>, hints: Array<{ content: string, knowledge: { id: string } }>, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }, right: { model: string | null, context: unknown, id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, conditions: Array<{ name: string, passed: boolean | null }>, hints: Array<{ content: string, knowledge: { id: string } }>, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } }, steps: Array<{ alignment: Alignment, left: { index: number, tool: string, operation: string | null, input: unknown, output: unknown, error: string | null, retry: boolean | null, durationMs: number | null, artifacts: Array<string> | null } | null, right: { index: number, tool: string, operation: string | null, input: unknown, output: unknown, error: string | null, retry: boolean | null, durationMs: number | null, artifacts: Array<string> | null } | null }> } };
+
+export type RunComparedFragment = { model: string | null, context: unknown, id: string, skillId: string, version: string, capability: string | null, agent: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null, error: string | null, erased: boolean, stepCount: number, toolErrorCount: number, retryCount: number, startedAt: string, durationMs: number | null, conditions: Array<{ name: string, passed: boolean | null }>, hints: Array<{ content: string, knowledge: { id: string } }>, usage: { costUsd: number | null, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null } };
+
+export type RunCaseCandidateQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunCaseCandidateQuery = { caseCandidate: { id: string, state: CandidateState, decisionReason: string | null, proposal: { id: string } | null } | null };
+
+export type RunAssessMutationVariables = Exact<{
+  id: string;
+  verdict: ExecutionResult;
+  reason: string;
+}>;
+
+
+export type RunAssessMutation = { assessExecution: { id: string, verdict: ExecutionResult | null } };
+
+export type RunProposeCaseMutationVariables = Exact<{
+  input: ProposeCaseInput;
+}>;
+
+
+export type RunProposeCaseMutation = { proposeCase: { id: string, state: CandidateState } };
+
+export type ViewerQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ViewerQuery = { viewer: { workspace: string, name: string, role: Role, projects: Array<string> | null }, status: { position: number } };
+
+export type PositionQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PositionQuery = { status: { position: number } };
+
+export type SkillHeadingQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillHeadingQuery = { skill: { id: string, name: string, description: string, archived: boolean, current: { version: string } } | null };
+
+export type SkillMemoryGraphQueryVariables = Exact<{
+  skillId: string;
+  depth?: number | null | undefined;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillMemoryGraphQuery = { status: { position: number }, skill: { id: string, name: string, current: { id: string, version: string }, knowledge: { totalCount: number | null, nodes: Array<{ id: string, content: string, context: unknown, state: KnowledgeState, confidence: number, usageCount: number }> } } | null, provenance: { truncated: boolean, nodes: Array<{ key: string, kind: NodeKind, id: string, label: string, state: string | null, at: string | null }>, cuts: Array<{ node: string, relation: string, direction: EdgeDirection, kind: NodeKind, shown: number, count: number, exact: boolean }>, edges: Array<{ source: string, target: string, relation: string }> } };
+
+export type SkillEstimateFragment = { value: number | null, low: number | null, high: number | null, sampleSize: number };
+
+export type SkillDegradationFragment = { id: string, version: string, earlierVersion: string | null, project: string | null, detectedAt: string, endedAt: string | null, before: { value: number | null, low: number | null, high: number | null, sampleSize: number }, after: { value: number | null, low: number | null, high: number | null, sampleSize: number } };
+
+export type SkillOverviewQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillOverviewQuery = { skill: { archived: boolean, owner: string | null, origin: { source: string, path: string, commit: string | null } | null, health: { status: HealthStatus, lastRunAt: string | null, recentSuccessRate: { value: number | null, low: number | null, high: number | null, sampleSize: number }, degradation: { id: string, version: string, earlierVersion: string | null, project: string | null, detectedAt: string, endedAt: string | null, before: { value: number | null, low: number | null, high: number | null, sampleSize: number }, after: { value: number | null, low: number | null, high: number | null, sampleSize: number } } | null }, metrics: { executions: number, succeeded: number, failed: number, withoutVerdict: number }, comparison: { summary: string, trend: Trend } | null, current: { version: string, publishedAt: string, contract: unknown, instructions: string, evaluation: { id: string, state: EvaluationState, caseCount: number, results: { nodes: Array<{ after: { outcome: CaseOutcome } | null }> } } | null }, undeclaredTools: Array<{ name: string }>, versions: { totalCount: number | null, nodes: Array<{ version: string, publishedAt: string, restores: string | null, publishedBy: { name: string }, proposal: { problem: string } | null }> }, drafts: { totalCount: number | null, nodes: Array<{ id: string, state: ProposalState, problem: string }> }, open: { totalCount: number | null, nodes: Array<{ id: string, state: ProposalState, problem: string }> }, approved: { totalCount: number | null, nodes: Array<{ id: string, state: ProposalState, problem: string }> }, stale: { totalCount: number | null, nodes: Array<{ id: string, state: ProposalState, problem: string }> } } | null };
+
+export type SkillPendingProposalsFragment = { totalCount: number | null, nodes: Array<{ id: string, state: ProposalState, problem: string }> };
+
+export type SkillMemorySummaryQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillMemorySummaryQuery = { skill: { confirmed: { totalCount: number | null, nodes: Array<{ id: string, content: string, state: KnowledgeState, usageCount: number, lastUsedAt: string | null }> }, proposed: { totalCount: number | null, nodes: Array<{ id: string, content: string, state: KnowledgeState, usageCount: number, lastUsedAt: string | null }> }, invalidated: { totalCount: number | null } } | null };
+
+export type SkillMemoryItemFragment = { id: string, content: string, state: KnowledgeState, usageCount: number, lastUsedAt: string | null };
+
+export type SkillContractQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillContractQuery = { skill: { current: { version: string, legacy: boolean, contract: unknown } } | null };
+
+export type SkillValidationQueryVariables = Exact<{
+  id: string;
+  version?: string | null | undefined;
+  strict?: boolean | null | undefined;
+}>;
+
+
+export type SkillValidationQuery = { validateSkill: { valid: boolean, findings: Array<{ code: string, severity: FindingSeverity, file: string, line: number | null, message: string, remedy: string }> } };
+
+export type SkillContractGapFragment = { name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } };
+
+export type SkillCapabilitiesQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillCapabilitiesQuery = { skill: { current: { contract: unknown }, uncoveredOperations: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } }> } | null };
+
+export type SkillToolsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillToolsQuery = { skill: { current: { contract: unknown }, undeclaredTools: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } }> } | null };
+
+export type SkillMetricsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  version?: string | null | undefined;
+  capability?: string | null | undefined;
+}>;
+
+
+export type SkillMetricsQuery = { skill: { metrics: { executions: number, succeeded: number, failed: number, withoutVerdict: number, estimates: Array<{ metric: Metric, value: number | null, low: number | null, high: number | null, sampleSize: number }> } } | null };
+
+export type SkillMetricSeriesQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  metric: Metric;
+  resolution: Resolution;
+  version?: string | null | undefined;
+  capability?: string | null | undefined;
+}>;
+
+
+export type SkillMetricSeriesQuery = { skill: { metricSeries: { resolution: Resolution, points: Array<{ start: string, versions: Array<string>, metrics: { estimate: { value: number | null, low: number | null, high: number | null, sampleSize: number } } }> }, versions: { nodes: Array<{ version: string, publishedAt: string }> } } | null };
+
+export type SkillEvolutionQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type SkillEvolutionQuery = { skill: { current: { version: string, capabilities: Array<string> }, versions: { nodes: Array<{ version: string }> }, degradations: { nodes: Array<{ id: string, version: string, earlierVersion: string | null, project: string | null, detectedAt: string, endedAt: string | null, before: { value: number | null, low: number | null, high: number | null, sampleSize: number }, after: { value: number | null, low: number | null, high: number | null, sampleSize: number } }> } } | null };
+
+export type SkillVersionComparisonQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  base?: string | null | undefined;
+  version?: string | null | undefined;
+  capability?: string | null | undefined;
+}>;
+
+
+export type SkillVersionComparisonQuery = { skill: { comparison: { baseVersion: string, version: string, trend: Trend, summary: string, shifts: Array<{ metric: Metric, trend: Trend, before: { value: number | null, low: number | null, high: number | null, sampleSize: number }, after: { value: number | null, low: number | null, high: number | null, sampleSize: number }, difference: { value: number | null, low: number | null, high: number | null, sampleSize: number } }> } | null } | null };
+
+export type SkillFailurePatternsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  version?: string | null | undefined;
+}>;
+
+
+export type SkillFailurePatternsQuery = { skill: { failurePatterns: Array<{ key: string, association: Association, summary: string, explanation: string, partial: boolean, executionCount: number, failureRate: { value: number | null, low: number | null, high: number | null, sampleSize: number }, failureRateWithout: { value: number | null, low: number | null, high: number | null, sampleSize: number } }> } | null };
+
+export type SkillFailurePatternRunsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  version?: string | null | undefined;
+  patterns: number;
+}>;
+
+
+export type SkillFailurePatternRunsQuery = { skill: { failurePatterns: Array<{ key: string, executions: { nodes: Array<{ id: string, task: string | null, verdict: ExecutionResult | null, startedAt: string }> } }> } | null };
+
+export type SkillProposalEffectsQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type SkillProposalEffectsQuery = { skill: { proposals: { nodes: Array<{ id: string, state: ProposalState, problem: string, expectedEffect: string, candidateVersion: string | null, createdAt: string, measuredEffect: { comparison: { summary: string, trend: Trend }, patterns: Array<{ trend: Trend, pattern: { key: string, summary: string }, before: { value: number | null, low: number | null, high: number | null, sampleSize: number }, after: { value: number | null, low: number | null, high: number | null, sampleSize: number } }> } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type TimelineEventsQueryVariables = Exact<{
+  filter?: EventFilter | null | undefined;
+  after?: number | null | undefined;
+  first?: number | null | undefined;
+}>;
+
+
+export type TimelineEventsQuery = { events: { scannedTo: number, nodes: Array<{ position: number, id: string, type: string, subject: string, skillId: string | null, occurredAt: string, recordedAt: string, summary: string, actor: { name: string } }> } };
+
+export type TimelineSubscriptionVariables = Exact<{
+  filter?: EventFilter | null | undefined;
+  after?: number | null | undefined;
+}>;
+
+
+export type TimelineSubscription = { timeline: { position: number, id: string, type: string, subject: string, skillId: string | null, occurredAt: string, recordedAt: string, summary: string, actor: { name: string } } };
+
+export type VersionSummaryFragment = { version: string, vetting: Vetting, restores: string | null, publishedAt: string, publishedBy: { name: string }, origin: { source: string, path: string, commit: string | null } | null, proposal: { id: string, problem: string, decisionReason: string | null } | null };
+
+export type VersionListQueryVariables = Exact<{
+  id: string;
+  asOf?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type VersionListQuery = { skill: { versions: { totalCount: number | null, nodes: Array<{ version: string, vetting: Vetting, restores: string | null, publishedAt: string, publishedBy: { name: string }, origin: { source: string, path: string, commit: string | null } | null, proposal: { id: string, problem: string, decisionReason: string | null } | null }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } } | null };
+
+export type VersionDetailQueryVariables = Exact<{
+  id: string;
+  version: string;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type VersionDetailQuery = { skill: { version: { id: string, warnings: Array<string>, version: string, vetting: Vetting, restores: string | null, publishedAt: string, evaluation: { id: string, state: EvaluationState, summary: string } | null, publishedBy: { name: string }, origin: { source: string, path: string, commit: string | null } | null, proposal: { id: string, problem: string, decisionReason: string | null } | null } | null } | null };
+
+export type VersionDiffQueryVariables = Exact<{
+  id: string;
+  from?: string | null | undefined;
+  to: string;
+}>;
+
+
+export type VersionDiffQuery = { skillDiff: { fromVersion: string | null, toVersion: string, groups: Array<{ section: DiffSection, items: Array<{ key: string, kind: ChangeKind, before: unknown, after: unknown }>, files: Array<{ path: string, kind: ChangeKind, binary: boolean, encodingOnly: boolean, executableBefore: boolean | null, executableAfter: boolean | null, patch: string | null, linesAdded: number, linesRemoved: number, truncated: boolean }> }> } };
+
+export type VersionFilesQueryVariables = Exact<{
+  id: string;
+  version: string;
+}>;
+
+
+export type VersionFilesQuery = { skill: { version: { version: string, files: Array<{ path: string, digest: string }> } | null } | null };
+
+export type VersionFileQueryVariables = Exact<{
+  id: string;
+  version: string;
+  path: string;
+}>;
+
+
+export type VersionFileQuery = { skill: { version: { file: { size: number, executable: boolean, text: string | null } | null } | null } | null };
+
+export type VersionPackageQueryVariables = Exact<{
+  id: string;
+  version: string;
+}>;
+
+
+export type VersionPackageQuery = { skill: { version: { files: Array<{ path: string, executable: boolean, content: string }> } | null } | null };
+
+export type VersionBlameQueryVariables = Exact<{
+  id: string;
+  version: string;
+  path: string;
+  from?: number | null | undefined;
+}>;
+
+
+export type VersionBlameQuery = { skill: { version: { blame: { lineCount: number, nextLine: number | null, ranges: Array<{ start: number, end: number, lines: Array<string>, cause: BlameCause, exact: boolean, version: { version: string, publishedAt: string } }> } } | null } | null };
+
+export type VersionLineOriginQueryVariables = Exact<{
+  id: string;
+  version: string;
+  path: string;
+  line: number;
+  asOf?: string | null | undefined;
+}>;
+
+
+export type VersionLineOriginQuery = { skill: { version: { blame: { sources: Array<{ version: { version: string, vetting: Vetting, restores: string | null, publishedAt: string, publishedBy: { name: string }, origin: { source: string, path: string, commit: string | null } | null, proposal: { id: string, problem: string, decisionReason: string | null } | null }, evaluation: { id: string, state: EvaluationState, summary: string } | null, proposal: { knowledge: { totalCount: number | null, nodes: Array<{ id: string, content: string, state: KnowledgeState }> }, executions: { totalCount: number | null, nodes: Array<{ id: string, task: string | null, result: ExecutionResult | null, verdict: ExecutionResult | null }> } } | null }> } } | null } | null };
+
+export type VersionRollbackMutationVariables = Exact<{
+  id: string;
+  version: string;
+  reason: string;
+}>;
+
+
+export type VersionRollbackMutation = { rollbackSkill: { version: string } };
+
+export type SkillArchiveMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type SkillArchiveMutation = { archiveSkill: { archived: boolean } };
+
+export type SkillRestoreMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+
+export type SkillRestoreMutation = { restoreSkill: { archived: boolean } };
+
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
+
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+export const DiffPartsFragmentDoc = new TypedDocumentString(`
+    fragment DiffParts on SkillDiff {
+  fromVersion
+  toVersion
+  groups {
+    section
+    items {
+      key
+      kind
+      before
+      after
+    }
+    files {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+}
+    `, {"fragmentName":"DiffParts"}) as unknown as TypedDocumentString<DiffPartsFragment, unknown>;
+export const EvaluationSummaryFragmentDoc = new TypedDocumentString(`
+    fragment EvaluationSummary on Evaluation {
+  id
+  state
+  summary
+  skillId
+  startedAt
+  requestedBy {
+    name
+  }
+  version {
+    version
+  }
+  base {
+    version
+  }
+  proposal {
+    id
+    problem
+    candidateVersion
+  }
+}
+    `, {"fragmentName":"EvaluationSummary"}) as unknown as TypedDocumentString<EvaluationSummaryFragment, unknown>;
+export const EvaluationAttemptFragmentDoc = new TypedDocumentString(`
+    fragment EvaluationAttempt on CaseAttempt {
+  outcome
+  error
+  output
+  stepCount
+  costUsd
+  durationMs
+  checks {
+    assertion
+    outcome
+    detail
+    modelJudged
+  }
+  trajectory {
+    tool
+    input
+    output
+    error
+  }
+}
+    `, {"fragmentName":"EvaluationAttempt"}) as unknown as TypedDocumentString<EvaluationAttemptFragment, unknown>;
+export const EvaluationCaseResultFragmentDoc = new TypedDocumentString(`
+    fragment EvaluationCaseResult on CaseResult {
+  caseId
+  capability
+  origin
+  change
+  note
+  before {
+    ...EvaluationAttempt
+  }
+  after {
+    ...EvaluationAttempt
+  }
+}
+    fragment EvaluationAttempt on CaseAttempt {
+  outcome
+  error
+  output
+  stepCount
+  costUsd
+  durationMs
+  checks {
+    assertion
+    outcome
+    detail
+    modelJudged
+  }
+  trajectory {
+    tool
+    input
+    output
+    error
+  }
+}`, {"fragmentName":"EvaluationCaseResult"}) as unknown as TypedDocumentString<EvaluationCaseResultFragment, unknown>;
+export const KnowledgeLineFragmentDoc = new TypedDocumentString(`
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}
+    `, {"fragmentName":"KnowledgeLine"}) as unknown as TypedDocumentString<KnowledgeLineFragment, unknown>;
+export const KnowledgeLinesFragmentDoc = new TypedDocumentString(`
+    fragment KnowledgeLines on KnowledgeConnection {
+  totalCount
+  nodes {
+    ...KnowledgeLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}`, {"fragmentName":"KnowledgeLines"}) as unknown as TypedDocumentString<KnowledgeLinesFragment, unknown>;
+export const LearnedSkillPartsFragmentDoc = new TypedDocumentString(`
+    fragment LearnedSkillParts on LearnedSkill {
+  id
+  agent
+  name
+  version
+  state
+  updatedAt
+  origin {
+    version
+  }
+  conflicts {
+    path
+  }
+}
+    `, {"fragmentName":"LearnedSkillParts"}) as unknown as TypedDocumentString<LearnedSkillPartsFragment, unknown>;
+export const LearningChangePartsFragmentDoc = new TypedDocumentString(`
+    fragment LearningChangeParts on LearningChange {
+  id
+  agent
+  passId
+  nature
+  state
+  title
+  reason
+  targets
+  decidedBy {
+    name
+  }
+  decidedAt
+  decisionReason
+  diff {
+    skill
+    file {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+  evidence {
+    ref
+    number
+    at
+    erased
+    entries {
+      kind
+      text
+    }
+  }
+}
+    `, {"fragmentName":"LearningChangeParts"}) as unknown as TypedDocumentString<LearningChangePartsFragment, unknown>;
+export const LearningPassPartsFragmentDoc = new TypedDocumentString(`
+    fragment LearningPassParts on LearningPass {
+  id
+  agent
+  kind
+  state
+  message
+  scheduled
+  deep
+  appliedCount
+  queuedCount
+  droppedCount
+  requestedBy {
+    name
+  }
+  requestedAt
+}
+    `, {"fragmentName":"LearningPassParts"}) as unknown as TypedDocumentString<LearningPassPartsFragment, unknown>;
+export const LearningControlPartsFragmentDoc = new TypedDocumentString(`
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}
+    `, {"fragmentName":"LearningControlParts"}) as unknown as TypedDocumentString<LearningControlPartsFragment, unknown>;
+export const LearningAgentPartsFragmentDoc = new TypedDocumentString(`
+    fragment LearningAgentParts on LearningAgent {
+  name
+  active
+  deepRunsToday
+  unreadTurns
+  controls {
+    ...LearningControlParts
+  }
+  reviewQueue(first: 1) {
+    totalCount
+  }
+}
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}`, {"fragmentName":"LearningAgentParts"}) as unknown as TypedDocumentString<LearningAgentPartsFragment, unknown>;
+export const SkillEstimateFragmentDoc = new TypedDocumentString(`
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}
+    `, {"fragmentName":"SkillEstimate"}) as unknown as TypedDocumentString<SkillEstimateFragment, unknown>;
+export const LibrarySkillFragmentDoc = new TypedDocumentString(`
+    fragment LibrarySkill on Skill {
+  id
+  name
+  description
+  current {
+    version
+  }
+  health {
+    status
+    executions
+    lastRunAt
+    recentSuccessRate {
+      ...SkillEstimate
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`, {"fragmentName":"LibrarySkill"}) as unknown as TypedDocumentString<LibrarySkillFragment, unknown>;
+export const ProvenanceNodePartsFragmentDoc = new TypedDocumentString(`
+    fragment ProvenanceNodeParts on GraphNode {
+  key
+  kind
+  id
+  label
+  state
+  at
+  skillId
+}
+    `, {"fragmentName":"ProvenanceNodeParts"}) as unknown as TypedDocumentString<ProvenanceNodePartsFragment, unknown>;
+export const ReviewKnowledgePartsFragmentDoc = new TypedDocumentString(`
+    fragment ReviewKnowledgeParts on Knowledge {
+  id
+  content
+  kind
+  state
+  stateReason
+  context
+  skillId
+  capability
+  scope
+  project
+  agent
+  confidence
+  supportCount
+  contradictionCount
+  createdAt
+  actions
+}
+    `, {"fragmentName":"ReviewKnowledgeParts"}) as unknown as TypedDocumentString<ReviewKnowledgePartsFragment, unknown>;
+export const ReviewRunFragmentDoc = new TypedDocumentString(`
+    fragment ReviewRun on Execution {
+  id
+  task
+  error
+  verdict
+  version
+  startedAt
+}
+    `, {"fragmentName":"ReviewRun"}) as unknown as TypedDocumentString<ReviewRunFragment, unknown>;
+export const RunLineFragmentDoc = new TypedDocumentString(`
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+    `, {"fragmentName":"RunLine"}) as unknown as TypedDocumentString<RunLineFragment, unknown>;
+export const RunLinesFragmentDoc = new TypedDocumentString(`
+    fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}`, {"fragmentName":"RunLines"}) as unknown as TypedDocumentString<RunLinesFragment, unknown>;
+export const RunStepFragmentDoc = new TypedDocumentString(`
+    fragment RunStep on Step {
+  index
+  tool
+  operation
+  input
+  output
+  error
+  retry
+  durationMs
+  artifacts
+}
+    `, {"fragmentName":"RunStep"}) as unknown as TypedDocumentString<RunStepFragment, unknown>;
+export const RunComparedFragmentDoc = new TypedDocumentString(`
+    fragment RunCompared on Execution {
+  ...RunLine
+  model
+  context
+  conditions {
+    name
+    passed
+  }
+  hints {
+    content
+    knowledge {
+      id
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}`, {"fragmentName":"RunCompared"}) as unknown as TypedDocumentString<RunComparedFragment, unknown>;
+export const SkillDegradationFragmentDoc = new TypedDocumentString(`
+    fragment SkillDegradation on Degradation {
+  id
+  version
+  earlierVersion
+  project
+  detectedAt
+  endedAt
+  before {
+    ...SkillEstimate
+  }
+  after {
+    ...SkillEstimate
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`, {"fragmentName":"SkillDegradation"}) as unknown as TypedDocumentString<SkillDegradationFragment, unknown>;
+export const SkillPendingProposalsFragmentDoc = new TypedDocumentString(`
+    fragment SkillPendingProposals on ProposalConnection {
+  totalCount
+  nodes {
+    id
+    state
+    problem
+  }
+}
+    `, {"fragmentName":"SkillPendingProposals"}) as unknown as TypedDocumentString<SkillPendingProposalsFragment, unknown>;
+export const SkillMemoryItemFragmentDoc = new TypedDocumentString(`
+    fragment SkillMemoryItem on Knowledge {
+  id
+  content
+  state
+  usageCount
+  lastUsedAt
+}
+    `, {"fragmentName":"SkillMemoryItem"}) as unknown as TypedDocumentString<SkillMemoryItemFragment, unknown>;
+export const SkillContractGapFragmentDoc = new TypedDocumentString(`
+    fragment SkillContractGap on ContractGap {
+  name
+  executionCount
+  executions(first: 3) {
+    nodes {
+      id
+    }
+  }
+}
+    `, {"fragmentName":"SkillContractGap"}) as unknown as TypedDocumentString<SkillContractGapFragment, unknown>;
+export const VersionSummaryFragmentDoc = new TypedDocumentString(`
+    fragment VersionSummary on SkillVersion {
+  version
+  vetting
+  restores
+  publishedAt
+  publishedBy {
+    name
+  }
+  origin {
+    source
+    path
+    commit
+  }
+  proposal {
+    id
+    problem
+    decisionReason
+  }
+}
+    `, {"fragmentName":"VersionSummary"}) as unknown as TypedDocumentString<VersionSummaryFragment, unknown>;
+export const EditorValidationDocument = new TypedDocumentString(`
+    query EditorValidation($files: [PackageFileInput!]!) {
+  validatePackage(files: $files) {
+    valid
+    findings {
+      severity
+      file
+      line
+      message
+      remedy
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EditorValidationQuery, EditorValidationQueryVariables>;
+export const EditorProposalDocument = new TypedDocumentString(`
+    query EditorProposal($id: ID!) {
+  proposal(id: $id) {
+    id
+    state
+    problem
+    expectedEffect
+    decisionReason
+    hasCases
+    requiredEvaluations
+    proposedBy {
+      name
+    }
+    conflicts {
+      path
+      message
+    }
+    evaluation {
+      id
+      state
+    }
+    published {
+      version
+    }
+    executions(first: 100) {
+      nodes {
+        id
+      }
+    }
+    knowledge(first: 100) {
+      nodes {
+        id
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EditorProposalQuery, EditorProposalQueryVariables>;
+export const EditorPreviewDocument = new TypedDocumentString(`
+    query EditorPreview($id: ID!) {
+  previewApply(id: $id) {
+    ok
+    blockers
+    proposal {
+      candidateVersion
+      candidateDigest
+    }
+  }
+  proposalDiff(id: $id) {
+    ...DiffParts
+  }
+}
+    fragment DiffParts on SkillDiff {
+  fromVersion
+  toVersion
+  groups {
+    section
+    items {
+      key
+      kind
+      before
+      after
+    }
+    files {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+}`) as unknown as TypedDocumentString<EditorPreviewQuery, EditorPreviewQueryVariables>;
+export const EditorPublishDocument = new TypedDocumentString(`
+    mutation EditorPublish($id: ID!, $candidateDigest: String, $overrideReason: String) {
+  applyProposal(
+    id: $id
+    candidateDigest: $candidateDigest
+    overrideReason: $overrideReason
+  ) {
+    published {
+      version
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EditorPublishMutation, EditorPublishMutationVariables>;
+export const EditorWithdrawDocument = new TypedDocumentString(`
+    mutation EditorWithdraw($id: ID!, $reason: String!) {
+  rejectProposal(id: $id, reason: $reason) {
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<EditorWithdrawMutation, EditorWithdrawMutationVariables>;
+export const EvaluationVerdictDocument = new TypedDocumentString(`
+    query EvaluationVerdict($id: ID!) {
+  evaluation(id: $id) {
+    ...EvaluationSummary
+    caseCount
+    casesDone
+    blockers
+    runner
+    judge
+    finishedAt
+  }
+}
+    fragment EvaluationSummary on Evaluation {
+  id
+  state
+  summary
+  skillId
+  startedAt
+  requestedBy {
+    name
+  }
+  version {
+    version
+  }
+  base {
+    version
+  }
+  proposal {
+    id
+    problem
+    candidateVersion
+  }
+}`) as unknown as TypedDocumentString<EvaluationVerdictQuery, EvaluationVerdictQueryVariables>;
+export const EvaluationCaseResultsDocument = new TypedDocumentString(`
+    query EvaluationCaseResults($id: ID!, $after: String) {
+  evaluation(id: $id) {
+    results(after: $after) {
+      nodes {
+        ...EvaluationCaseResult
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment EvaluationAttempt on CaseAttempt {
+  outcome
+  error
+  output
+  stepCount
+  costUsd
+  durationMs
+  checks {
+    assertion
+    outcome
+    detail
+    modelJudged
+  }
+  trajectory {
+    tool
+    input
+    output
+    error
+  }
+}
+fragment EvaluationCaseResult on CaseResult {
+  caseId
+  capability
+  origin
+  change
+  note
+  before {
+    ...EvaluationAttempt
+  }
+  after {
+    ...EvaluationAttempt
+  }
+}`) as unknown as TypedDocumentString<EvaluationCaseResultsQuery, EvaluationCaseResultsQueryVariables>;
+export const EvaluationCasesOfSkillDocument = new TypedDocumentString(`
+    query EvaluationCasesOfSkill($id: ID!, $asOf: DateTime, $after: String) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      evalCases(after: $after) {
+        totalCount
+        nodes {
+          id
+          path
+          line
+          description
+          capability
+          task
+          needsRunner
+          faults
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EvaluationCasesOfSkillQuery, EvaluationCasesOfSkillQueryVariables>;
+export const EvaluationOfCurrentVersionDocument = new TypedDocumentString(`
+    query EvaluationOfCurrentVersion($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      version
+      evaluation {
+        ...EvaluationSummary
+      }
+    }
+  }
+}
+    fragment EvaluationSummary on Evaluation {
+  id
+  state
+  summary
+  skillId
+  startedAt
+  requestedBy {
+    name
+  }
+  version {
+    version
+  }
+  base {
+    version
+  }
+  proposal {
+    id
+    problem
+    candidateVersion
+  }
+}`) as unknown as TypedDocumentString<EvaluationOfCurrentVersionQuery, EvaluationOfCurrentVersionQueryVariables>;
+export const EvaluationsOfSkillDocument = new TypedDocumentString(`
+    query EvaluationsOfSkill($id: ID!, $asOf: DateTime, $after: String) {
+  skill(id: $id, asOf: $asOf) {
+    evaluations(first: 20, after: $after) {
+      nodes {
+        ...EvaluationSummary
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment EvaluationSummary on Evaluation {
+  id
+  state
+  summary
+  skillId
+  startedAt
+  requestedBy {
+    name
+  }
+  version {
+    version
+  }
+  base {
+    version
+  }
+  proposal {
+    id
+    problem
+    candidateVersion
+  }
+}`) as unknown as TypedDocumentString<EvaluationsOfSkillQuery, EvaluationsOfSkillQueryVariables>;
+export const EvaluationCandidatesOfSkillDocument = new TypedDocumentString(`
+    query EvaluationCandidatesOfSkill($id: ID!, $asOf: DateTime, $after: String) {
+  skill(id: $id, asOf: $asOf) {
+    caseCandidates(first: 20, after: $after) {
+      nodes {
+        id
+        state
+        reason
+        decisionReason
+        proposedAt
+        proposedBy {
+          name
+        }
+        execution {
+          task
+        }
+        proposal {
+          id
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EvaluationCandidatesOfSkillQuery, EvaluationCandidatesOfSkillQueryVariables>;
+export const EvaluationStartDocument = new TypedDocumentString(`
+    mutation EvaluationStart($input: EvaluateInput!) {
+  evaluate(input: $input) {
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<EvaluationStartMutation, EvaluationStartMutationVariables>;
+export const EvaluationCancelDocument = new TypedDocumentString(`
+    mutation EvaluationCancel($id: ID!) {
+  cancelEvaluation(id: $id) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<EvaluationCancelMutation, EvaluationCancelMutationVariables>;
+export const KnowledgeListDocument = new TypedDocumentString(`
+    query KnowledgeList($filter: KnowledgeFilter, $asOf: DateTime, $after: String) {
+  knowledgeItems(filter: $filter, asOf: $asOf, first: 30, after: $after) {
+    ...KnowledgeLines
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}
+fragment KnowledgeLines on KnowledgeConnection {
+  totalCount
+  nodes {
+    ...KnowledgeLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<KnowledgeListQuery, KnowledgeListQueryVariables>;
+export const KnowledgeSearchDocument = new TypedDocumentString(`
+    query KnowledgeSearch($text: String!, $skillId: ID, $capability: String, $project: String, $states: [KnowledgeState!], $kind: KnowledgeKind, $scope: KnowledgeScope, $context: JSON, $first: Int) {
+  searchKnowledge(
+    text: $text
+    skillId: $skillId
+    capability: $capability
+    project: $project
+    states: $states
+    kind: $kind
+    scope: $scope
+    context: $context
+    first: $first
+  ) {
+    reason
+    knowledge {
+      ...KnowledgeLine
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}`) as unknown as TypedDocumentString<KnowledgeSearchQuery, KnowledgeSearchQueryVariables>;
+export const KnowledgeFacetCountsDocument = new TypedDocumentString(`
+    query KnowledgeFacetCounts($filter: KnowledgeFacetFilter) {
+  knowledgeFacets(filter: $filter) {
+    total
+    states {
+      value
+      count
+    }
+    kinds {
+      value
+      count
+    }
+    scopes {
+      value
+      count
+    }
+    projects {
+      value
+      count
+    }
+    skills {
+      value
+      count
+    }
+    capabilities {
+      value
+      count
+    }
+    contexts {
+      value
+      count
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeFacetCountsQuery, KnowledgeFacetCountsQueryVariables>;
+export const KnowledgeStaleDocument = new TypedDocumentString(`
+    query KnowledgeStale($skillId: ID, $after: String) {
+  staleKnowledge(skillId: $skillId, first: 30, after: $after) {
+    nodes {
+      reasons {
+        cause
+        message
+      }
+      knowledge {
+        ...KnowledgeLine
+      }
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}`) as unknown as TypedDocumentString<KnowledgeStaleQuery, KnowledgeStaleQueryVariables>;
+export const KnowledgeItemDocument = new TypedDocumentString(`
+    query KnowledgeItem($id: ID!, $asOf: DateTime) {
+  knowledge(id: $id, asOf: $asOf) {
+    ...KnowledgeLine
+    generality
+    agent
+    owner
+    stateReason
+    supportCount
+    contradictionCount
+    sourceCount
+    lastUsedAt
+    confirmedAt
+    validUntil
+    actions
+    createdBy {
+      name
+    }
+    evidence {
+      id
+      ref
+      note
+    }
+    successor {
+      ...KnowledgeLine
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}`) as unknown as TypedDocumentString<KnowledgeItemQuery, KnowledgeItemQueryVariables>;
+export const KnowledgeItemHistoryDocument = new TypedDocumentString(`
+    query KnowledgeItemHistory($id: ID!, $asOf: DateTime, $after: Long) {
+  knowledge(id: $id, asOf: $asOf) {
+    history(first: 20, after: $after) {
+      nodes {
+        id
+        type
+        summary
+        recordedAt
+        actor {
+          name
+        }
+      }
+      scannedTo
+      hasMore
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemHistoryQuery, KnowledgeItemHistoryQueryVariables>;
+export const KnowledgeItemUsesDocument = new TypedDocumentString(`
+    query KnowledgeItemUses($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    uses(first: 10, after: $after) {
+      totalCount
+      nodes {
+        recordedAt
+        lookedUp
+        reason
+        used
+        note
+        effect
+        execution {
+          ...RunLine
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}`) as unknown as TypedDocumentString<KnowledgeItemUsesQuery, KnowledgeItemUsesQueryVariables>;
+export const KnowledgeItemSupportDocument = new TypedDocumentString(`
+    query KnowledgeItemSupport($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    supportingExecutions(first: 5, after: $after) {
+      ...RunLines
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<KnowledgeItemSupportQuery, KnowledgeItemSupportQueryVariables>;
+export const KnowledgeItemSourcesDocument = new TypedDocumentString(`
+    query KnowledgeItemSources($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    sourceExecutions(first: 5, after: $after) {
+      ...RunLines
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<KnowledgeItemSourcesQuery, KnowledgeItemSourcesQueryVariables>;
+export const KnowledgeItemContradictionsDocument = new TypedDocumentString(`
+    query KnowledgeItemContradictions($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    contradictingExecutions(first: 5, after: $after) {
+      ...RunLines
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<KnowledgeItemContradictionsQuery, KnowledgeItemContradictionsQueryVariables>;
+export const KnowledgeItemLinksDocument = new TypedDocumentString(`
+    query KnowledgeItemLinks($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    links(first: 10, after: $after) {
+      nodes {
+        id
+        kind
+        knowledge {
+          ...KnowledgeLine
+        }
+        other {
+          ...KnowledgeLine
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}`) as unknown as TypedDocumentString<KnowledgeItemLinksQuery, KnowledgeItemLinksQueryVariables>;
+export const KnowledgeItemPredecessorsDocument = new TypedDocumentString(`
+    query KnowledgeItemPredecessors($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    predecessors(first: 10, after: $after) {
+      ...KnowledgeLines
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}
+fragment KnowledgeLines on KnowledgeConnection {
+  totalCount
+  nodes {
+    ...KnowledgeLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<KnowledgeItemPredecessorsQuery, KnowledgeItemPredecessorsQueryVariables>;
+export const KnowledgeItemProposalsDocument = new TypedDocumentString(`
+    query KnowledgeItemProposals($id: ID!, $asOf: DateTime, $after: String) {
+  knowledge(id: $id, asOf: $asOf) {
+    proposals(first: 10, after: $after) {
+      nodes {
+        id
+        state
+        problem
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemProposalsQuery, KnowledgeItemProposalsQueryVariables>;
+export const KnowledgeItemConfirmDocument = new TypedDocumentString(`
+    mutation KnowledgeItemConfirm($id: ID!, $reason: String!) {
+  confirmKnowledge(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemConfirmMutation, KnowledgeItemConfirmMutationVariables>;
+export const KnowledgeItemChallengeDocument = new TypedDocumentString(`
+    mutation KnowledgeItemChallenge($id: ID!, $reason: String!) {
+  challengeKnowledge(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemChallengeMutation, KnowledgeItemChallengeMutationVariables>;
+export const KnowledgeItemInvalidateDocument = new TypedDocumentString(`
+    mutation KnowledgeItemInvalidate($id: ID!, $reason: String!, $since: DateTime) {
+  invalidateKnowledge(id: $id, reason: $reason, since: $since) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemInvalidateMutation, KnowledgeItemInvalidateMutationVariables>;
+export const KnowledgeItemDisproveDocument = new TypedDocumentString(`
+    mutation KnowledgeItemDisprove($id: ID!, $reason: String!) {
+  disproveKnowledge(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemDisproveMutation, KnowledgeItemDisproveMutationVariables>;
+export const KnowledgeItemDeprecateDocument = new TypedDocumentString(`
+    mutation KnowledgeItemDeprecate($id: ID!, $reason: String!) {
+  deprecateKnowledge(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemDeprecateMutation, KnowledgeItemDeprecateMutationVariables>;
+export const KnowledgeItemCorrectDocument = new TypedDocumentString(`
+    mutation KnowledgeItemCorrect($id: ID!, $reason: String!, $content: String, $context: JSON, $kind: KnowledgeKind) {
+  correctKnowledge(
+    id: $id
+    reason: $reason
+    content: $content
+    context: $context
+    kind: $kind
+  ) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemCorrectMutation, KnowledgeItemCorrectMutationVariables>;
+export const KnowledgeItemSupersedeDocument = new TypedDocumentString(`
+    mutation KnowledgeItemSupersede($id: ID!, $successorId: ID!, $reason: String!) {
+  supersedeKnowledge(id: $id, successorId: $successorId, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemSupersedeMutation, KnowledgeItemSupersedeMutationVariables>;
+export const KnowledgeItemPromoteDocument = new TypedDocumentString(`
+    mutation KnowledgeItemPromote($id: ID!, $reason: String!, $scope: KnowledgeScope) {
+  promoteKnowledge(id: $id, reason: $reason, scope: $scope) {
+    id
+    scope
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemPromoteMutation, KnowledgeItemPromoteMutationVariables>;
+export const KnowledgeItemDismissLinkDocument = new TypedDocumentString(`
+    mutation KnowledgeItemDismissLink($id: ID!) {
+  dismissKnowledgeLink(id: $id) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<KnowledgeItemDismissLinkMutation, KnowledgeItemDismissLinkMutationVariables>;
+export const LearnedSkillListDocument = new TypedDocumentString(`
+    query LearnedSkillList($agent: String, $needsPerson: Boolean, $after: String) {
+  learnedSkills(
+    agent: $agent
+    needsPerson: $needsPerson
+    first: 20
+    after: $after
+  ) {
+    nodes {
+      ...LearnedSkillParts
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment LearnedSkillParts on LearnedSkill {
+  id
+  agent
+  name
+  version
+  state
+  updatedAt
+  origin {
+    version
+  }
+  conflicts {
+    path
+  }
+}`) as unknown as TypedDocumentString<LearnedSkillListQuery, LearnedSkillListQueryVariables>;
+export const LearnedSkillStandingDocument = new TypedDocumentString(`
+    query LearnedSkillStanding($agent: String!, $name: String!) {
+  learnedSkill(agent: $agent, name: $name) {
+    ...LearnedSkillParts
+    byPerson
+    breaches
+    current {
+      digest
+    }
+    original {
+      id
+    }
+    conflicts {
+      path
+      message
+      baseText
+      forkText
+      upstreamText
+    }
+  }
+}
+    fragment LearnedSkillParts on LearnedSkill {
+  id
+  agent
+  name
+  version
+  state
+  updatedAt
+  origin {
+    version
+  }
+  conflicts {
+    path
+  }
+}`) as unknown as TypedDocumentString<LearnedSkillStandingQuery, LearnedSkillStandingQueryVariables>;
+export const LearnedSkillChangesDocument = new TypedDocumentString(`
+    query LearnedSkillChanges($agent: String!, $name: String!) {
+  learnedSkillDiff(agent: $agent, name: $name) {
+    ...DiffParts
+  }
+}
+    fragment DiffParts on SkillDiff {
+  fromVersion
+  toVersion
+  groups {
+    section
+    items {
+      key
+      kind
+      before
+      after
+    }
+    files {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+}`) as unknown as TypedDocumentString<LearnedSkillChangesQuery, LearnedSkillChangesQueryVariables>;
+export const LearnedSkillReleaseDocument = new TypedDocumentString(`
+    mutation LearnedSkillRelease($input: ReleaseLearnedSkillInput!) {
+  releaseLearnedSkill(input: $input) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<LearnedSkillReleaseMutation, LearnedSkillReleaseMutationVariables>;
+export const LearnedSkillDiscardDocument = new TypedDocumentString(`
+    mutation LearnedSkillDiscard($input: LearnedSkillInput!) {
+  discardLearnedSkill(input: $input) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<LearnedSkillDiscardMutation, LearnedSkillDiscardMutationVariables>;
+export const LearnedSkillRemoveDocument = new TypedDocumentString(`
+    mutation LearnedSkillRemove($input: LearnedSkillInput!) {
+  removeLearnedSkill(input: $input) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<LearnedSkillRemoveMutation, LearnedSkillRemoveMutationVariables>;
+export const LearnedSkillSettleDocument = new TypedDocumentString(`
+    mutation LearnedSkillSettle($input: SettleLearnedSkillConflictInput!) {
+  settleLearnedSkillConflict(input: $input) {
+    id
+    version
+  }
+}
+    `) as unknown as TypedDocumentString<LearnedSkillSettleMutation, LearnedSkillSettleMutationVariables>;
+export const LearnedSkillPromoteDocument = new TypedDocumentString(`
+    mutation LearnedSkillPromote($input: PromoteLearnedSkillInput!) {
+  promoteLearnedSkill(input: $input) {
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<LearnedSkillPromoteMutation, LearnedSkillPromoteMutationVariables>;
+export const LearningChangeDetailDocument = new TypedDocumentString(`
+    query LearningChangeDetail($id: ID!) {
+  learningChange(id: $id) {
+    ...LearningChangeParts
+  }
+}
+    fragment LearningChangeParts on LearningChange {
+  id
+  agent
+  passId
+  nature
+  state
+  title
+  reason
+  targets
+  decidedBy {
+    name
+  }
+  decidedAt
+  decisionReason
+  diff {
+    skill
+    file {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+  evidence {
+    ref
+    number
+    at
+    erased
+    entries {
+      kind
+      text
+    }
+  }
+}`) as unknown as TypedDocumentString<LearningChangeDetailQuery, LearningChangeDetailQueryVariables>;
+export const LearningPassListDocument = new TypedDocumentString(`
+    query LearningPassList($agent: String, $after: String) {
+  learningPasses(agent: $agent, first: 10, after: $after) {
+    nodes {
+      ...LearningPassParts
+      undone: changes(state: UNDONE, first: 1) {
+        nodes {
+          id
+        }
+      }
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment LearningPassParts on LearningPass {
+  id
+  agent
+  kind
+  state
+  message
+  scheduled
+  deep
+  appliedCount
+  queuedCount
+  droppedCount
+  requestedBy {
+    name
+  }
+  requestedAt
+}`) as unknown as TypedDocumentString<LearningPassListQuery, LearningPassListQueryVariables>;
+export const LearningPassReportDocument = new TypedDocumentString(`
+    query LearningPassReport($id: ID!) {
+  learningPass(id: $id) {
+    ...LearningPassParts
+    notes
+    applied: changes(state: APPLIED, first: 1) {
+      nodes {
+        id
+      }
+    }
+  }
+}
+    fragment LearningPassParts on LearningPass {
+  id
+  agent
+  kind
+  state
+  message
+  scheduled
+  deep
+  appliedCount
+  queuedCount
+  droppedCount
+  requestedBy {
+    name
+  }
+  requestedAt
+}`) as unknown as TypedDocumentString<LearningPassReportQuery, LearningPassReportQueryVariables>;
+export const LearningPassChangesDocument = new TypedDocumentString(`
+    query LearningPassChanges($id: ID!, $after: String) {
+  learningPass(id: $id) {
+    changes(first: 10, after: $after) {
+      nodes {
+        ...LearningChangeParts
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment LearningChangeParts on LearningChange {
+  id
+  agent
+  passId
+  nature
+  state
+  title
+  reason
+  targets
+  decidedBy {
+    name
+  }
+  decidedAt
+  decisionReason
+  diff {
+    skill
+    file {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+  evidence {
+    ref
+    number
+    at
+    erased
+    entries {
+      kind
+      text
+    }
+  }
+}`) as unknown as TypedDocumentString<LearningPassChangesQuery, LearningPassChangesQueryVariables>;
+export const LearningPassRequestDocument = new TypedDocumentString(`
+    mutation LearningPassRequest($agent: String!, $kind: PassKind!, $idempotencyKey: String) {
+  requestLearningPass(agent: $agent, kind: $kind, idempotencyKey: $idempotencyKey) {
+    id
+  }
+}
+    `) as unknown as TypedDocumentString<LearningPassRequestMutation, LearningPassRequestMutationVariables>;
+export const LearningUndoDocument = new TypedDocumentString(`
+    mutation LearningUndo($id: ID!, $idempotencyKey: String) {
+  undoLearning(id: $id, idempotencyKey: $idempotencyKey) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<LearningUndoMutation, LearningUndoMutationVariables>;
+export const LearningWorkspaceDocument = new TypedDocumentString(`
+    query LearningWorkspace {
+  learningControls {
+    ...LearningControlParts
+  }
+}
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}`) as unknown as TypedDocumentString<LearningWorkspaceQuery, LearningWorkspaceQueryVariables>;
+export const LearningAgentListDocument = new TypedDocumentString(`
+    query LearningAgentList($after: String) {
+  learningAgents(first: 20, after: $after) {
+    nodes {
+      ...LearningAgentParts
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}
+fragment LearningAgentParts on LearningAgent {
+  name
+  active
+  deepRunsToday
+  unreadTurns
+  controls {
+    ...LearningControlParts
+  }
+  reviewQueue(first: 1) {
+    totalCount
+  }
+}`) as unknown as TypedDocumentString<LearningAgentListQuery, LearningAgentListQueryVariables>;
+export const LearningAgentStandingDocument = new TypedDocumentString(`
+    query LearningAgentStanding($name: String!) {
+  learningAgent(name: $name) {
+    ...LearningAgentParts
+  }
+}
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}
+fragment LearningAgentParts on LearningAgent {
+  name
+  active
+  deepRunsToday
+  unreadTurns
+  controls {
+    ...LearningControlParts
+  }
+  reviewQueue(first: 1) {
+    totalCount
+  }
+}`) as unknown as TypedDocumentString<LearningAgentStandingQuery, LearningAgentStandingQueryVariables>;
+export const LearningBudgetDocument = new TypedDocumentString(`
+    query LearningBudget {
+  spending {
+    period
+    resetsAt
+    limitUsd
+    limitTokens
+    costUsd
+    tokens
+    calls
+    unpricedCalls
+    models {
+      purpose
+      name
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<LearningBudgetQuery, LearningBudgetQueryVariables>;
+export const LearningConfigureDocument = new TypedDocumentString(`
+    mutation LearningConfigure($input: ConfigureLearningInput!) {
+  configureLearning(input: $input) {
+    ...LearningControlParts
+  }
+}
+    fragment LearningControlParts on LearningControls {
+  enabled
+  distillation
+  skillLearning
+  libraryUpkeep
+  workspaceConsolidation
+  memoryConsolidation
+  instructionReview
+  mode
+  preset
+  scheduled
+  holdInstructions
+  intervalHours
+  dailyCap
+  overridden
+}`) as unknown as TypedDocumentString<LearningConfigureMutation, LearningConfigureMutationVariables>;
+export const LibrarySkillsDocument = new TypedDocumentString(`
+    query LibrarySkills($archived: Boolean, $after: String) {
+  skills(first: 50, after: $after, archived: $archived) {
+    totalCount
+    nodes {
+      ...LibrarySkill
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment LibrarySkill on Skill {
+  id
+  name
+  description
+  current {
+    version
+  }
+  health {
+    status
+    executions
+    lastRunAt
+    recentSuccessRate {
+      ...SkillEstimate
+    }
+  }
+}
+fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<LibrarySkillsQuery, LibrarySkillsQueryVariables>;
+export const LibrarySearchDocument = new TypedDocumentString(`
+    query LibrarySearch($task: String!) {
+  searchSkills(task: $task, first: 20) {
+    reason
+    skill {
+      ...LibrarySkill
+    }
+  }
+}
+    fragment LibrarySkill on Skill {
+  id
+  name
+  description
+  current {
+    version
+  }
+  health {
+    status
+    executions
+    lastRunAt
+    recentSuccessRate {
+      ...SkillEstimate
+    }
+  }
+}
+fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<LibrarySearchQuery, LibrarySearchQueryVariables>;
+export const LibraryRecentRunsDocument = new TypedDocumentString(`
+    query LibraryRecentRuns {
+  executions(first: 200) {
+    nodes {
+      skillId
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<LibraryRecentRunsQuery, LibraryRecentRunsQueryVariables>;
+export const LibraryEntryDocument = new TypedDocumentString(`
+    query LibraryEntry($id: ID!) {
+  skill(id: $id) {
+    ...LibrarySkill
+  }
+}
+    fragment LibrarySkill on Skill {
+  id
+  name
+  description
+  current {
+    version
+  }
+  health {
+    status
+    executions
+    lastRunAt
+    recentSuccessRate {
+      ...SkillEstimate
+    }
+  }
+}
+fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<LibraryEntryQuery, LibraryEntryQueryVariables>;
+export const LibraryArchiveDocument = new TypedDocumentString(`
+    mutation LibraryArchive($id: ID!, $reason: String!) {
+  archiveSkill(id: $id, reason: $reason) {
+    id
+    archived
+  }
+}
+    `) as unknown as TypedDocumentString<LibraryArchiveMutation, LibraryArchiveMutationVariables>;
+export const LibraryRestoreDocument = new TypedDocumentString(`
+    mutation LibraryRestore($id: ID!, $reason: String!) {
+  restoreSkill(id: $id, reason: $reason) {
+    id
+    archived
+  }
+}
+    `) as unknown as TypedDocumentString<LibraryRestoreMutation, LibraryRestoreMutationVariables>;
+export const ProposalDetailsDocument = new TypedDocumentString(`
+    query ProposalDetails($id: ID!) {
+  proposal(id: $id) {
+    id
+    kind
+    state
+    skillId
+    problem
+    expectedEffect
+    erased
+    candidateVersion
+    candidateDigest
+    hasCases
+    capabilities
+    requiredEvaluations
+    vetting
+    createdAt
+    decidedAt
+    decisionReason
+    createdBy {
+      name
+    }
+    proposedBy {
+      name
+    }
+    decidedBy {
+      name
+    }
+    base {
+      version
+    }
+    published {
+      version
+    }
+    skill {
+      id
+      current {
+        version
+      }
+    }
+    learningChange {
+      id
+      agent
+    }
+    approvals {
+      at
+      actor {
+        name
+      }
+    }
+    conflicts {
+      path
+      message
+    }
+    findings {
+      file
+      line
+      message
+      remedy
+      severity
+    }
+    evaluation {
+      id
+      state
+      summary
+      blockers
+    }
+    patterns {
+      key
+      summary
+      association
+      explanation
+    }
+    knowledge(first: 20) {
+      totalCount
+      nodes {
+        id
+        content
+        state
+      }
+    }
+    executions(first: 50) {
+      totalCount
+      nodes {
+        ...ReviewRun
+      }
+    }
+    measuredEffect {
+      comparison {
+        baseVersion
+        version
+        trend
+        summary
+        before {
+          executions
+          successRate
+        }
+        after {
+          executions
+          successRate
+        }
+      }
+      patterns {
+        trend
+        before {
+          value
+        }
+        after {
+          value
+        }
+        pattern {
+          key
+          summary
+        }
+      }
+    }
+  }
+}
+    fragment ReviewRun on Execution {
+  id
+  task
+  error
+  verdict
+  version
+  startedAt
+}`) as unknown as TypedDocumentString<ProposalDetailsQuery, ProposalDetailsQueryVariables>;
+export const ProposalChangesDocument = new TypedDocumentString(`
+    query ProposalChanges($id: ID!) {
+  proposalDiff(id: $id) {
+    ...DiffParts
+  }
+}
+    fragment DiffParts on SkillDiff {
+  fromVersion
+  toVersion
+  groups {
+    section
+    items {
+      key
+      kind
+      before
+      after
+    }
+    files {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+}`) as unknown as TypedDocumentString<ProposalChangesQuery, ProposalChangesQueryVariables>;
+export const ProposalGateDocument = new TypedDocumentString(`
+    query ProposalGate($id: ID!) {
+  previewApply(id: $id, overrideReason: "A dry run.") {
+    blockers
+    overridden
+    vetting
+  }
+}
+    `) as unknown as TypedDocumentString<ProposalGateQuery, ProposalGateQueryVariables>;
+export const ProposalApproveDocument = new TypedDocumentString(`
+    mutation ProposalApprove($id: ID!, $candidateDigest: String) {
+  approveProposal(id: $id, candidateDigest: $candidateDigest) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ProposalApproveMutation, ProposalApproveMutationVariables>;
+export const ProposalApplyDocument = new TypedDocumentString(`
+    mutation ProposalApply($id: ID!, $candidateDigest: String, $overrideReason: String) {
+  applyProposal(
+    id: $id
+    candidateDigest: $candidateDigest
+    overrideReason: $overrideReason
+  ) {
+    id
+    state
+    published {
+      version
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ProposalApplyMutation, ProposalApplyMutationVariables>;
+export const ProposalRejectDocument = new TypedDocumentString(`
+    mutation ProposalReject($id: ID!, $reason: String!) {
+  rejectProposal(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ProposalRejectMutation, ProposalRejectMutationVariables>;
+export const ProposalRebaseDocument = new TypedDocumentString(`
+    mutation ProposalRebase($id: ID!) {
+  rebaseProposal(id: $id) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ProposalRebaseMutation, ProposalRebaseMutationVariables>;
+export const ProposeDocument = new TypedDocumentString(`
+    mutation Propose($input: ProposeInput!) {
+  propose(input: $input) {
+    id
+    state
+    problem
+    candidateVersion
+    base {
+      id
+      version
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ProposeMutation, ProposeMutationVariables>;
+export const ProvenanceWalkDocument = new TypedDocumentString(`
+    query ProvenanceWalk($kind: NodeKind!, $id: ID!, $depth: Int!, $asOf: DateTime) {
+  provenance(kind: $kind, id: $id, depth: $depth, asOf: $asOf) {
+    start {
+      ...ProvenanceNodeParts
+    }
+    nodes {
+      ...ProvenanceNodeParts
+    }
+    edges {
+      source
+      relation
+      target
+    }
+    cuts {
+      node
+      relation
+      direction
+      kind
+      count
+      exact
+    }
+  }
+}
+    fragment ProvenanceNodeParts on GraphNode {
+  key
+  kind
+  id
+  label
+  state
+  at
+  skillId
+}`) as unknown as TypedDocumentString<ProvenanceWalkQuery, ProvenanceWalkQueryVariables>;
+export const ProvenanceNeighboursDocument = new TypedDocumentString(`
+    query ProvenanceNeighbours($kind: NodeKind!, $id: ID!, $relation: String!, $direction: EdgeDirection!, $first: Int, $after: String, $asOf: DateTime) {
+  provenance(kind: $kind, id: $id, depth: 0, asOf: $asOf) {
+    neighbours(
+      relation: $relation
+      direction: $direction
+      first: $first
+      after: $after
+    ) {
+      nodes {
+        ...ProvenanceNodeParts
+      }
+      edges {
+        source
+        relation
+        target
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment ProvenanceNodeParts on GraphNode {
+  key
+  kind
+  id
+  label
+  state
+  at
+  skillId
+}`) as unknown as TypedDocumentString<ProvenanceNeighboursQuery, ProvenanceNeighboursQueryVariables>;
+export const RememberDocument = new TypedDocumentString(`
+    mutation Remember($input: RememberInput!) {
+  remember(input: $input) {
+    id
+    content
+    state
+    confidence
+    sourceCount
+  }
+}
+    `) as unknown as TypedDocumentString<RememberMutation, RememberMutationVariables>;
+export const ReviewCountsDocument = new TypedDocumentString(`
+    query ReviewCounts($withLearning: Boolean!) {
+  open: proposals(state: OPEN, first: 0) {
+    totalCount
+  }
+  approved: proposals(state: APPROVED, first: 0) {
+    totalCount
+  }
+  stale: proposals(state: STALE, first: 0) {
+    totalCount
+  }
+  drafts: proposals(state: DRAFT, first: 0) {
+    totalCount
+  }
+  knowledgeItems(filter: {state: PROPOSED}, first: 0) {
+    totalCount
+  }
+  knowledgeLinks(first: 0) {
+    totalCount
+  }
+  caseCandidates(state: PENDING, first: 0) {
+    totalCount
+  }
+  learnedSkills(needsPerson: true, first: 0) {
+    totalCount
+  }
+  learningReviewQueue(first: 200) @include(if: $withLearning) {
+    totalCount
+    nodes {
+      nature
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewCountsQuery, ReviewCountsQueryVariables>;
+export const ReviewProposalsDocument = new TypedDocumentString(`
+    query ReviewProposals($state: ProposalState!, $after: String) {
+  proposals(state: $state, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      kind
+      state
+      skillId
+      problem
+      createdAt
+      evaluation {
+        state
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewProposalsQuery, ReviewProposalsQueryVariables>;
+export const ReviewKnowledgeItemsDocument = new TypedDocumentString(`
+    query ReviewKnowledgeItems($after: String) {
+  knowledgeItems(filter: {state: PROPOSED}, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      content
+      skillId
+      createdAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewKnowledgeItemsQuery, ReviewKnowledgeItemsQueryVariables>;
+export const ReviewKnowledgeItemDocument = new TypedDocumentString(`
+    query ReviewKnowledgeItem($id: ID!) {
+  knowledge(id: $id) {
+    ...ReviewKnowledgeParts
+    evidence {
+      id
+      ref
+      note
+    }
+    sourceExecutions(first: 5) {
+      totalCount
+      nodes {
+        ...ReviewRun
+      }
+    }
+    links(first: 5) {
+      nodes {
+        id
+        kind
+        knowledge {
+          id
+          content
+        }
+        other {
+          id
+          content
+        }
+      }
+    }
+  }
+}
+    fragment ReviewKnowledgeParts on Knowledge {
+  id
+  content
+  kind
+  state
+  stateReason
+  context
+  skillId
+  capability
+  scope
+  project
+  agent
+  confidence
+  supportCount
+  contradictionCount
+  createdAt
+  actions
+}
+fragment ReviewRun on Execution {
+  id
+  task
+  error
+  verdict
+  version
+  startedAt
+}`) as unknown as TypedDocumentString<ReviewKnowledgeItemQuery, ReviewKnowledgeItemQueryVariables>;
+export const ReviewKnowledgeLinksDocument = new TypedDocumentString(`
+    query ReviewKnowledgeLinks($after: String) {
+  knowledgeLinks(after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      kind
+      cue
+      overlap
+      createdAt
+      knowledge {
+        ...ReviewKnowledgeParts
+      }
+      other {
+        ...ReviewKnowledgeParts
+      }
+    }
+  }
+}
+    fragment ReviewKnowledgeParts on Knowledge {
+  id
+  content
+  kind
+  state
+  stateReason
+  context
+  skillId
+  capability
+  scope
+  project
+  agent
+  confidence
+  supportCount
+  contradictionCount
+  createdAt
+  actions
+}`) as unknown as TypedDocumentString<ReviewKnowledgeLinksQuery, ReviewKnowledgeLinksQueryVariables>;
+export const ReviewCaseCandidatesDocument = new TypedDocumentString(`
+    query ReviewCaseCandidates($after: String) {
+  caseCandidates(state: PENDING, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      skillId
+      reason
+      proposedAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewCaseCandidatesQuery, ReviewCaseCandidatesQueryVariables>;
+export const ReviewCaseCandidateDocument = new TypedDocumentString(`
+    query ReviewCaseCandidate($id: ID!) {
+  caseCandidate(id: $id) {
+    id
+    state
+    skillId
+    reason
+    proposedAt
+    definition
+    proposedBy {
+      name
+    }
+    execution {
+      ...ReviewRun
+    }
+    proposal {
+      id
+    }
+  }
+}
+    fragment ReviewRun on Execution {
+  id
+  task
+  error
+  verdict
+  version
+  startedAt
+}`) as unknown as TypedDocumentString<ReviewCaseCandidateQuery, ReviewCaseCandidateQueryVariables>;
+export const ReviewLearningChangesDocument = new TypedDocumentString(`
+    query ReviewLearningChanges($after: String) {
+  learningReviewQueue(after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      id
+      agent
+      nature
+      title
+      createdAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewLearningChangesQuery, ReviewLearningChangesQueryVariables>;
+export const ReviewLearningChangeDocument = new TypedDocumentString(`
+    query ReviewLearningChange($id: ID!) {
+  learningChange(id: $id) {
+    id
+    agent
+    title
+    state
+    targets
+    createdAt
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewLearningChangeQuery, ReviewLearningChangeQueryVariables>;
+export const ReviewLearnedSkillsDocument = new TypedDocumentString(`
+    query ReviewLearnedSkills($after: String) {
+  learnedSkills(needsPerson: true, after: $after) {
+    totalCount
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    nodes {
+      agent
+      name
+      state
+      updatedAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewLearnedSkillsQuery, ReviewLearnedSkillsQueryVariables>;
+export const ReviewJudgeKnowledgeDocument = new TypedDocumentString(`
+    mutation ReviewJudgeKnowledge($ids: [ID!]!, $verdict: KnowledgeVerdict!, $reason: String!) {
+  judgeKnowledge(ids: $ids, verdict: $verdict, reason: $reason) {
+    id
+    error {
+      message
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewJudgeKnowledgeMutation, ReviewJudgeKnowledgeMutationVariables>;
+export const ReviewSupersedeKnowledgeDocument = new TypedDocumentString(`
+    mutation ReviewSupersedeKnowledge($id: ID!, $successorId: ID!, $reason: String!) {
+  supersedeKnowledge(id: $id, successorId: $successorId, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewSupersedeKnowledgeMutation, ReviewSupersedeKnowledgeMutationVariables>;
+export const ReviewDismissLinkDocument = new TypedDocumentString(`
+    mutation ReviewDismissLink($id: ID!) {
+  dismissKnowledgeLink(id: $id) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewDismissLinkMutation, ReviewDismissLinkMutationVariables>;
+export const ReviewAcceptCaseDocument = new TypedDocumentString(`
+    mutation ReviewAcceptCase($id: ID!, $definition: String) {
+  acceptCase(id: $id, definition: $definition) {
+    id
+    proposal {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewAcceptCaseMutation, ReviewAcceptCaseMutationVariables>;
+export const ReviewDismissCaseDocument = new TypedDocumentString(`
+    mutation ReviewDismissCase($id: ID!, $reason: String!) {
+  dismissCase(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewDismissCaseMutation, ReviewDismissCaseMutationVariables>;
+export const ReviewAcceptLearningChangeDocument = new TypedDocumentString(`
+    mutation ReviewAcceptLearningChange($id: ID!) {
+  acceptLearningChange(id: $id) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewAcceptLearningChangeMutation, ReviewAcceptLearningChangeMutationVariables>;
+export const ReviewRejectLearningChangeDocument = new TypedDocumentString(`
+    mutation ReviewRejectLearningChange($id: ID!, $reason: String) {
+  rejectLearningChange(id: $id, reason: $reason) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<ReviewRejectLearningChangeMutation, ReviewRejectLearningChangeMutationVariables>;
+export const RunListDocument = new TypedDocumentString(`
+    query RunList($filter: ExecutionFilter, $after: String) {
+  executions(filter: $filter, first: 30, after: $after) {
+    ...RunLines
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<RunListQuery, RunListQueryVariables>;
+export const RunListOfSkillDocument = new TypedDocumentString(`
+    query RunListOfSkill($skillId: ID!, $asOf: DateTime, $filter: ExecutionFilter, $after: String) {
+  skill(id: $skillId, asOf: $asOf) {
+    executions(filter: $filter, first: 30, after: $after) {
+      ...RunLines
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<RunListOfSkillQuery, RunListOfSkillQueryVariables>;
+export const RunFilterChoicesDocument = new TypedDocumentString(`
+    query RunFilterChoices($skillId: ID!, $asOf: DateTime) {
+  skill(id: $skillId, asOf: $asOf) {
+    versions(first: 50) {
+      nodes {
+        version
+        capabilities
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunFilterChoicesQuery, RunFilterChoicesQueryVariables>;
+export const RunRecordDocument = new TypedDocumentString(`
+    query RunRecord($id: ID!, $asOf: DateTime) {
+  execution(id: $id, asOf: $asOf) {
+    ...RunLine
+    versionBasis
+    client
+    model
+    project
+    externalId
+    inputs
+    context
+    environment
+    outputs
+    violations
+    interrupted
+    finishedAt
+    recordedAt
+    uses {
+      id
+      version
+      skill {
+        id
+      }
+    }
+    parent {
+      ...RunLine
+    }
+    evidence {
+      name
+      content
+      uri
+      stepIndex
+    }
+    conditions {
+      name
+      kind
+      passed
+      expected
+      actual
+      evidence
+    }
+    assessments {
+      verdict
+      judge
+      actor {
+        name
+      }
+      reason
+      recordedAt
+    }
+    hints {
+      content
+      state
+      reason
+      used
+      effect
+      note
+      lookedUp
+      knowledge {
+        id
+        state
+      }
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}`) as unknown as TypedDocumentString<RunRecordQuery, RunRecordQueryVariables>;
+export const RunStepsDocument = new TypedDocumentString(`
+    query RunSteps($id: ID!, $asOf: DateTime, $after: String) {
+  execution(id: $id, asOf: $asOf) {
+    steps(first: 100, after: $after) {
+      nodes {
+        ...RunStep
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment RunStep on Step {
+  index
+  tool
+  operation
+  input
+  output
+  error
+  retry
+  durationMs
+  artifacts
+}`) as unknown as TypedDocumentString<RunStepsQuery, RunStepsQueryVariables>;
+export const RunChildrenDocument = new TypedDocumentString(`
+    query RunChildren($id: ID!, $asOf: DateTime, $after: String) {
+  execution(id: $id, asOf: $asOf) {
+    children(first: 10, after: $after) {
+      ...RunLines
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunLines on ExecutionConnection {
+  totalCount
+  nodes {
+    ...RunLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<RunChildrenQuery, RunChildrenQueryVariables>;
+export const RunLearnedDocument = new TypedDocumentString(`
+    query RunLearned($id: ID!, $asOf: DateTime, $after: String) {
+  execution(id: $id, asOf: $asOf) {
+    learned(first: 10, after: $after) {
+      ...KnowledgeLines
+    }
+  }
+}
+    fragment KnowledgeLine on Knowledge {
+  id
+  content
+  kind
+  context
+  skillId
+  capability
+  scope
+  project
+  state
+  confidence
+  usageCount
+  erased
+  createdAt
+}
+fragment KnowledgeLines on KnowledgeConnection {
+  totalCount
+  nodes {
+    ...KnowledgeLine
+  }
+  pageInfo {
+    hasNextPage
+    endCursor
+  }
+}`) as unknown as TypedDocumentString<RunLearnedQuery, RunLearnedQueryVariables>;
+export const RunComparisonDocument = new TypedDocumentString(`
+    query RunComparison($left: ID!, $right: ID!) {
+  compareExecutions(left: $left, right: $right) {
+    truncated
+    left {
+      ...RunCompared
+    }
+    right {
+      ...RunCompared
+    }
+    steps {
+      alignment
+      left {
+        ...RunStep
+      }
+      right {
+        ...RunStep
+      }
+    }
+  }
+}
+    fragment RunLine on Execution {
+  id
+  skillId
+  version
+  capability
+  agent
+  task
+  result
+  verdict
+  error
+  erased
+  stepCount
+  toolErrorCount
+  retryCount
+  startedAt
+  durationMs
+  usage {
+    costUsd
+    inputTokens
+    cachedInputTokens
+    outputTokens
+  }
+}
+fragment RunStep on Step {
+  index
+  tool
+  operation
+  input
+  output
+  error
+  retry
+  durationMs
+  artifacts
+}
+fragment RunCompared on Execution {
+  ...RunLine
+  model
+  context
+  conditions {
+    name
+    passed
+  }
+  hints {
+    content
+    knowledge {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<RunComparisonQuery, RunComparisonQueryVariables>;
+export const RunCaseCandidateDocument = new TypedDocumentString(`
+    query RunCaseCandidate($id: ID!) {
+  caseCandidate(id: $id) {
+    id
+    state
+    decisionReason
+    proposal {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunCaseCandidateQuery, RunCaseCandidateQueryVariables>;
+export const RunAssessDocument = new TypedDocumentString(`
+    mutation RunAssess($id: ID!, $verdict: ExecutionResult!, $reason: String!) {
+  assessExecution(id: $id, verdict: $verdict, reason: $reason) {
+    id
+    verdict
+  }
+}
+    `) as unknown as TypedDocumentString<RunAssessMutation, RunAssessMutationVariables>;
+export const RunProposeCaseDocument = new TypedDocumentString(`
+    mutation RunProposeCase($input: ProposeCaseInput!) {
+  proposeCase(input: $input) {
+    id
+    state
+  }
+}
+    `) as unknown as TypedDocumentString<RunProposeCaseMutation, RunProposeCaseMutationVariables>;
+export const ViewerDocument = new TypedDocumentString(`
+    query Viewer {
+  viewer {
+    workspace
+    name
+    role
+    projects
+  }
+  status {
+    position
+  }
+}
+    `) as unknown as TypedDocumentString<ViewerQuery, ViewerQueryVariables>;
+export const PositionDocument = new TypedDocumentString(`
+    query Position {
+  status {
+    position
+  }
+}
+    `) as unknown as TypedDocumentString<PositionQuery, PositionQueryVariables>;
+export const SkillHeadingDocument = new TypedDocumentString(`
+    query SkillHeading($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    id
+    name
+    description
+    archived
+    current {
+      version
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillHeadingQuery, SkillHeadingQueryVariables>;
+export const SkillMemoryGraphDocument = new TypedDocumentString(`
+    query SkillMemoryGraph($skillId: ID!, $depth: Int, $asOf: DateTime) {
+  status {
+    position
+  }
+  skill(id: $skillId, asOf: $asOf) {
+    id
+    name
+    current {
+      id
+      version
+    }
+    knowledge(first: 200) {
+      totalCount
+      nodes {
+        id
+        content
+        context
+        state
+        confidence
+        usageCount
+      }
+    }
+  }
+  provenance(kind: SKILL, id: $skillId, depth: $depth, asOf: $asOf) {
+    truncated
+    nodes {
+      key
+      kind
+      id
+      label
+      state
+      at
+    }
+    cuts {
+      node
+      relation
+      direction
+      kind
+      shown
+      count
+      exact
+    }
+    edges {
+      source
+      target
+      relation
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillMemoryGraphQuery, SkillMemoryGraphQueryVariables>;
+export const SkillOverviewDocument = new TypedDocumentString(`
+    query SkillOverview($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    archived
+    owner
+    origin {
+      source
+      path
+      commit
+    }
+    health {
+      status
+      lastRunAt
+      recentSuccessRate {
+        ...SkillEstimate
+      }
+      degradation {
+        ...SkillDegradation
+      }
+    }
+    metrics {
+      executions
+      succeeded
+      failed
+      withoutVerdict
+    }
+    comparison {
+      summary
+      trend
+    }
+    current {
+      version
+      publishedAt
+      contract
+      instructions
+      evaluation {
+        id
+        state
+        caseCount
+        results(first: 200) {
+          nodes {
+            after {
+              outcome
+            }
+          }
+        }
+      }
+    }
+    undeclaredTools {
+      name
+    }
+    versions(first: 3) {
+      totalCount
+      nodes {
+        version
+        publishedAt
+        restores
+        publishedBy {
+          name
+        }
+        proposal {
+          problem
+        }
+      }
+    }
+    drafts: proposals(state: DRAFT, first: 3) {
+      ...SkillPendingProposals
+    }
+    open: proposals(state: OPEN, first: 3) {
+      ...SkillPendingProposals
+    }
+    approved: proposals(state: APPROVED, first: 3) {
+      ...SkillPendingProposals
+    }
+    stale: proposals(state: STALE, first: 3) {
+      ...SkillPendingProposals
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}
+fragment SkillDegradation on Degradation {
+  id
+  version
+  earlierVersion
+  project
+  detectedAt
+  endedAt
+  before {
+    ...SkillEstimate
+  }
+  after {
+    ...SkillEstimate
+  }
+}
+fragment SkillPendingProposals on ProposalConnection {
+  totalCount
+  nodes {
+    id
+    state
+    problem
+  }
+}`) as unknown as TypedDocumentString<SkillOverviewQuery, SkillOverviewQueryVariables>;
+export const SkillMemorySummaryDocument = new TypedDocumentString(`
+    query SkillMemorySummary($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    confirmed: knowledge(state: CONFIRMED, first: 50) {
+      totalCount
+      nodes {
+        ...SkillMemoryItem
+      }
+    }
+    proposed: knowledge(state: PROPOSED, first: 50) {
+      totalCount
+      nodes {
+        ...SkillMemoryItem
+      }
+    }
+    invalidated: knowledge(state: INVALIDATED, first: 1) {
+      totalCount
+    }
+  }
+}
+    fragment SkillMemoryItem on Knowledge {
+  id
+  content
+  state
+  usageCount
+  lastUsedAt
+}`) as unknown as TypedDocumentString<SkillMemorySummaryQuery, SkillMemorySummaryQueryVariables>;
+export const SkillContractDocument = new TypedDocumentString(`
+    query SkillContract($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      version
+      legacy
+      contract
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillContractQuery, SkillContractQueryVariables>;
+export const SkillValidationDocument = new TypedDocumentString(`
+    query SkillValidation($id: ID!, $version: String, $strict: Boolean) {
+  validateSkill(id: $id, version: $version, strict: $strict) {
+    valid
+    findings {
+      code
+      severity
+      file
+      line
+      message
+      remedy
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillValidationQuery, SkillValidationQueryVariables>;
+export const SkillCapabilitiesDocument = new TypedDocumentString(`
+    query SkillCapabilities($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      contract
+    }
+    uncoveredOperations {
+      ...SkillContractGap
+    }
+  }
+}
+    fragment SkillContractGap on ContractGap {
+  name
+  executionCount
+  executions(first: 3) {
+    nodes {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<SkillCapabilitiesQuery, SkillCapabilitiesQueryVariables>;
+export const SkillToolsDocument = new TypedDocumentString(`
+    query SkillTools($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      contract
+    }
+    undeclaredTools {
+      ...SkillContractGap
+    }
+  }
+}
+    fragment SkillContractGap on ContractGap {
+  name
+  executionCount
+  executions(first: 3) {
+    nodes {
+      id
+    }
+  }
+}`) as unknown as TypedDocumentString<SkillToolsQuery, SkillToolsQueryVariables>;
+export const SkillMetricsDocument = new TypedDocumentString(`
+    query SkillMetrics($id: ID!, $asOf: DateTime, $version: String, $capability: String) {
+  skill(id: $id, asOf: $asOf) {
+    metrics(version: $version, capability: $capability) {
+      executions
+      succeeded
+      failed
+      withoutVerdict
+      estimates {
+        metric
+        value
+        low
+        high
+        sampleSize
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillMetricsQuery, SkillMetricsQueryVariables>;
+export const SkillMetricSeriesDocument = new TypedDocumentString(`
+    query SkillMetricSeries($id: ID!, $asOf: DateTime, $metric: Metric!, $resolution: Resolution!, $version: String, $capability: String) {
+  skill(id: $id, asOf: $asOf) {
+    metricSeries(
+      resolution: $resolution
+      periods: 60
+      version: $version
+      capability: $capability
+    ) {
+      resolution
+      points {
+        start
+        versions
+        metrics {
+          estimate(metric: $metric) {
+            ...SkillEstimate
+          }
+        }
+      }
+    }
+    versions(first: 100) {
+      nodes {
+        version
+        publishedAt
+      }
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<SkillMetricSeriesQuery, SkillMetricSeriesQueryVariables>;
+export const SkillEvolutionDocument = new TypedDocumentString(`
+    query SkillEvolution($id: ID!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    current {
+      version
+      capabilities
+    }
+    versions(first: 200) {
+      nodes {
+        version
+      }
+    }
+    degradations(first: 10) {
+      nodes {
+        ...SkillDegradation
+      }
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}
+fragment SkillDegradation on Degradation {
+  id
+  version
+  earlierVersion
+  project
+  detectedAt
+  endedAt
+  before {
+    ...SkillEstimate
+  }
+  after {
+    ...SkillEstimate
+  }
+}`) as unknown as TypedDocumentString<SkillEvolutionQuery, SkillEvolutionQueryVariables>;
+export const SkillVersionComparisonDocument = new TypedDocumentString(`
+    query SkillVersionComparison($id: ID!, $asOf: DateTime, $base: String, $version: String, $capability: String) {
+  skill(id: $id, asOf: $asOf) {
+    comparison(base: $base, version: $version, capability: $capability) {
+      baseVersion
+      version
+      trend
+      summary
+      shifts {
+        metric
+        trend
+        before {
+          ...SkillEstimate
+        }
+        after {
+          ...SkillEstimate
+        }
+        difference {
+          ...SkillEstimate
+        }
+      }
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<SkillVersionComparisonQuery, SkillVersionComparisonQueryVariables>;
+export const SkillFailurePatternsDocument = new TypedDocumentString(`
+    query SkillFailurePatterns($id: ID!, $asOf: DateTime, $version: String) {
+  skill(id: $id, asOf: $asOf) {
+    failurePatterns(version: $version, first: 30) {
+      key
+      association
+      summary
+      explanation
+      partial
+      executionCount
+      failureRate {
+        ...SkillEstimate
+      }
+      failureRateWithout {
+        ...SkillEstimate
+      }
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<SkillFailurePatternsQuery, SkillFailurePatternsQueryVariables>;
+export const SkillFailurePatternRunsDocument = new TypedDocumentString(`
+    query SkillFailurePatternRuns($id: ID!, $asOf: DateTime, $version: String, $patterns: Int!) {
+  skill(id: $id, asOf: $asOf) {
+    failurePatterns(version: $version, first: $patterns) {
+      key
+      executions(first: 10) {
+        nodes {
+          id
+          task
+          verdict
+          startedAt
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SkillFailurePatternRunsQuery, SkillFailurePatternRunsQueryVariables>;
+export const SkillProposalEffectsDocument = new TypedDocumentString(`
+    query SkillProposalEffects($id: ID!, $asOf: DateTime, $after: String) {
+  skill(id: $id, asOf: $asOf) {
+    proposals(first: 10, after: $after) {
+      nodes {
+        id
+        state
+        problem
+        expectedEffect
+        candidateVersion
+        createdAt
+        measuredEffect {
+          comparison {
+            summary
+            trend
+          }
+          patterns {
+            trend
+            pattern {
+              key
+              summary
+            }
+            before {
+              ...SkillEstimate
+            }
+            after {
+              ...SkillEstimate
+            }
+          }
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment SkillEstimate on Estimate {
+  value
+  low
+  high
+  sampleSize
+}`) as unknown as TypedDocumentString<SkillProposalEffectsQuery, SkillProposalEffectsQueryVariables>;
+export const TimelineEventsDocument = new TypedDocumentString(`
+    query TimelineEvents($filter: EventFilter, $after: Long, $first: Int) {
+  events(filter: $filter, after: $after, first: $first) {
+    scannedTo
+    nodes {
+      position
+      id
+      type
+      subject
+      skillId
+      occurredAt
+      recordedAt
+      actor {
+        name
+      }
+      summary
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<TimelineEventsQuery, TimelineEventsQueryVariables>;
+export const TimelineDocument = new TypedDocumentString(`
+    subscription Timeline($filter: EventFilter, $after: Long) {
+  timeline(filter: $filter, after: $after) {
+    position
+    id
+    type
+    subject
+    skillId
+    occurredAt
+    recordedAt
+    actor {
+      name
+    }
+    summary
+  }
+}
+    `) as unknown as TypedDocumentString<TimelineSubscription, TimelineSubscriptionVariables>;
+export const VersionListDocument = new TypedDocumentString(`
+    query VersionList($id: ID!, $asOf: DateTime, $after: String) {
+  skill(id: $id, asOf: $asOf) {
+    versions(first: 30, after: $after) {
+      totalCount
+      nodes {
+        ...VersionSummary
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    fragment VersionSummary on SkillVersion {
+  version
+  vetting
+  restores
+  publishedAt
+  publishedBy {
+    name
+  }
+  origin {
+    source
+    path
+    commit
+  }
+  proposal {
+    id
+    problem
+    decisionReason
+  }
+}`) as unknown as TypedDocumentString<VersionListQuery, VersionListQueryVariables>;
+export const VersionDetailDocument = new TypedDocumentString(`
+    query VersionDetail($id: ID!, $version: String!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    version(version: $version) {
+      ...VersionSummary
+      id
+      warnings
+      evaluation {
+        id
+        state
+        summary
+      }
+    }
+  }
+}
+    fragment VersionSummary on SkillVersion {
+  version
+  vetting
+  restores
+  publishedAt
+  publishedBy {
+    name
+  }
+  origin {
+    source
+    path
+    commit
+  }
+  proposal {
+    id
+    problem
+    decisionReason
+  }
+}`) as unknown as TypedDocumentString<VersionDetailQuery, VersionDetailQueryVariables>;
+export const VersionDiffDocument = new TypedDocumentString(`
+    query VersionDiff($id: ID!, $from: String, $to: String!) {
+  skillDiff(id: $id, from: $from, to: $to) {
+    ...DiffParts
+  }
+}
+    fragment DiffParts on SkillDiff {
+  fromVersion
+  toVersion
+  groups {
+    section
+    items {
+      key
+      kind
+      before
+      after
+    }
+    files {
+      path
+      kind
+      binary
+      encodingOnly
+      executableBefore
+      executableAfter
+      patch
+      linesAdded
+      linesRemoved
+      truncated
+    }
+  }
+}`) as unknown as TypedDocumentString<VersionDiffQuery, VersionDiffQueryVariables>;
+export const VersionFilesDocument = new TypedDocumentString(`
+    query VersionFiles($id: ID!, $version: String!) {
+  skill(id: $id) {
+    version(version: $version) {
+      version
+      files {
+        path
+        digest
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<VersionFilesQuery, VersionFilesQueryVariables>;
+export const VersionFileDocument = new TypedDocumentString(`
+    query VersionFile($id: ID!, $version: String!, $path: String!) {
+  skill(id: $id) {
+    version(version: $version) {
+      file(path: $path) {
+        size
+        executable
+        text
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<VersionFileQuery, VersionFileQueryVariables>;
+export const VersionPackageDocument = new TypedDocumentString(`
+    query VersionPackage($id: ID!, $version: String!) {
+  skill(id: $id) {
+    version(version: $version) {
+      files {
+        path
+        executable
+        content
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<VersionPackageQuery, VersionPackageQueryVariables>;
+export const VersionBlameDocument = new TypedDocumentString(`
+    query VersionBlame($id: ID!, $version: String!, $path: String!, $from: Int) {
+  skill(id: $id) {
+    version(version: $version) {
+      blame(path: $path, from: $from) {
+        lineCount
+        nextLine
+        ranges {
+          start
+          end
+          lines
+          cause
+          exact
+          version {
+            version
+            publishedAt
+          }
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<VersionBlameQuery, VersionBlameQueryVariables>;
+export const VersionLineOriginDocument = new TypedDocumentString(`
+    query VersionLineOrigin($id: ID!, $version: String!, $path: String!, $line: Int!, $asOf: DateTime) {
+  skill(id: $id, asOf: $asOf) {
+    version(version: $version) {
+      blame(path: $path, from: $line, to: $line) {
+        sources {
+          version {
+            ...VersionSummary
+          }
+          evaluation {
+            id
+            state
+            summary
+          }
+          proposal {
+            knowledge(first: 10) {
+              totalCount
+              nodes {
+                id
+                content
+                state
+              }
+            }
+            executions(first: 5) {
+              totalCount
+              nodes {
+                id
+                task
+                result
+                verdict
+              }
+            }
+          }
+        }
+      }
+    }
+  }
+}
+    fragment VersionSummary on SkillVersion {
+  version
+  vetting
+  restores
+  publishedAt
+  publishedBy {
+    name
+  }
+  origin {
+    source
+    path
+    commit
+  }
+  proposal {
+    id
+    problem
+    decisionReason
+  }
+}`) as unknown as TypedDocumentString<VersionLineOriginQuery, VersionLineOriginQueryVariables>;
+export const VersionRollbackDocument = new TypedDocumentString(`
+    mutation VersionRollback($id: ID!, $version: String!, $reason: String!) {
+  rollbackSkill(id: $id, version: $version, reason: $reason) {
+    version
+  }
+}
+    `) as unknown as TypedDocumentString<VersionRollbackMutation, VersionRollbackMutationVariables>;
+export const SkillArchiveDocument = new TypedDocumentString(`
+    mutation SkillArchive($id: ID!, $reason: String!) {
+  archiveSkill(id: $id, reason: $reason) {
+    archived
+  }
+}
+    `) as unknown as TypedDocumentString<SkillArchiveMutation, SkillArchiveMutationVariables>;
+export const SkillRestoreDocument = new TypedDocumentString(`
+    mutation SkillRestore($id: ID!, $reason: String!) {
+  restoreSkill(id: $id, reason: $reason) {
+    archived
+  }
+}
+    `) as unknown as TypedDocumentString<SkillRestoreMutation, SkillRestoreMutationVariables>;
