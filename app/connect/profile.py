@@ -3,7 +3,7 @@
 Hooks read it, so it imports next to nothing.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH112, PTH116, PTH117, PTH118, PTH120
 
 from __future__ import annotations
 

@@ -15,7 +15,8 @@ from projections.documents import D
 from projections.nodes import NodeKind
 
 _BATCH_ROWS = 20_000
-_PIPELINES_AT_ONCE = 200
+# Each is a stage of the first one, and MongoDB may allow a pipeline only 200.
+_PIPELINES_AT_ONCE = 150
 
 
 @dataclass(frozen=True)

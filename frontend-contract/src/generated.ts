@@ -1441,7 +1441,7 @@ export type SkillValidationQueryVariables = Exact<{
 
 export type SkillValidationQuery = { validateSkill: { valid: boolean, findings: Array<{ code: string, severity: FindingSeverity, file: string, line: number | null, message: string, remedy: string }> } };
 
-export type SkillContractGapFragment = { name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } };
+export type SkillContractGapFragment = { name: string, executionCount: number, executions: { nodes: Array<{ id: string, task: string | null }> } };
 
 export type SkillCapabilitiesQueryVariables = Exact<{
   id: string;
@@ -1449,7 +1449,7 @@ export type SkillCapabilitiesQueryVariables = Exact<{
 }>;
 
 
-export type SkillCapabilitiesQuery = { skill: { current: { contract: unknown }, uncoveredOperations: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } }> } | null };
+export type SkillCapabilitiesQuery = { skill: { current: { contract: unknown }, uncoveredOperations: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string, task: string | null }> } }> } | null };
 
 export type SkillToolsQueryVariables = Exact<{
   id: string;
@@ -1457,7 +1457,7 @@ export type SkillToolsQueryVariables = Exact<{
 }>;
 
 
-export type SkillToolsQuery = { skill: { current: { contract: unknown }, undeclaredTools: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string }> } }> } | null };
+export type SkillToolsQuery = { skill: { current: { contract: unknown }, undeclaredTools: Array<{ name: string, executionCount: number, executions: { nodes: Array<{ id: string, task: string | null }> } }> } | null };
 
 export type SkillMetricsQueryVariables = Exact<{
   id: string;
@@ -2162,9 +2162,10 @@ export const SkillContractGapFragmentDoc = new TypedDocumentString(`
     fragment SkillContractGap on ContractGap {
   name
   executionCount
-  executions(first: 3) {
+  executions(first: 1) {
     nodes {
       id
+      task
     }
   }
 }
@@ -4864,9 +4865,10 @@ export const SkillCapabilitiesDocument = new TypedDocumentString(`
     fragment SkillContractGap on ContractGap {
   name
   executionCount
-  executions(first: 3) {
+  executions(first: 1) {
     nodes {
       id
+      task
     }
   }
 }`) as unknown as TypedDocumentString<SkillCapabilitiesQuery, SkillCapabilitiesQueryVariables>;
@@ -4884,9 +4886,10 @@ export const SkillToolsDocument = new TypedDocumentString(`
     fragment SkillContractGap on ContractGap {
   name
   executionCount
-  executions(first: 3) {
+  executions(first: 1) {
     nodes {
       id
+      task
     }
   }
 }`) as unknown as TypedDocumentString<SkillToolsQuery, SkillToolsQueryVariables>;
