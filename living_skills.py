@@ -1,6 +1,5 @@
 """The `living-skills` command."""
 
-import gc
 import os
 import sys
 
@@ -13,9 +12,10 @@ def main() -> None:
         from app.connect.hooks import run_hook
 
         run_hook(sys.argv[2:])
-    # Nearly all that loading makes lives until the exit, so looking for garbage in it only takes time.
-    gc.disable()
-    from app.cli.main import run
+    from app.loading import loading
+
+    with loading():
+        from app.cli.main import run
 
     run()
 

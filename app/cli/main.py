@@ -1,6 +1,5 @@
 """The commands, and how a refusal becomes an exit code."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import typer
 from app.cli.options import group
 from app.cli.output import note, print_json
 from app.errors import Refusal
+from app.loading import loading
 
 # Each entry is a module of this package, with `:name` if its commands are not called `commands`.
 _TOP_LEVEL = ("serve", "joining", "connecting", "mcp", "ingest", "timeline")
@@ -35,10 +35,8 @@ _HELP = {
 
 
 def run() -> None:
-    cli = _commands_for(sys.argv[1:])
-    # The launcher turned the collector off for the loading.
-    gc.freeze()
-    gc.enable()
+    with loading():
+        cli = _commands_for(sys.argv[1:])
     try:
         cli()
     except Refusal as refusal:

@@ -16,6 +16,7 @@ from app.cli.options import DataDir
 from app.cli.output import note, say
 from app.credentials import Credentials
 from app.errors import Conflict, Unavailable
+from app.loading import loading
 from app.settings import Settings
 from projections.spending import Purpose
 
@@ -37,10 +38,11 @@ def serve(
     ] = None,
 ) -> None:
     """Run the service, with its own MongoDB unless LIVING_SKILLS_MONGO_URL names one."""
-    from app import server
-    from app.cli.demo.example import runner_settings
-    from app.cli.demo.story import play
-    from app.sign_in import LINK_MINUTES
+    with loading():
+        from app import server
+        from app.cli.demo.example import runner_settings
+        from app.cli.demo.story import play
+        from app.sign_in import LINK_MINUTES
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with contextlib.ExitStack() as stack:

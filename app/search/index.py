@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # Searches catch up by themselves. This only gives the embeddings a head start.
 _IDLE_SECONDS = 2
+_LONGEST_IDLE_SECONDS = 30
 # How long a search waits for embeddings that are almost there.
 _PATIENCE_SECONDS = 2
 _PATIENCE_STEP_SECONDS = 0.002
@@ -50,7 +51,7 @@ class Index(Generic[T]):
         self._position: int | None = None
         self._edition: str | None = _UNKNOWN
         self._is_whole = False
-        self._load_began = time.monotonic()
+        self._load_began = self._moved_at = time.monotonic()
         # The selections that were read ahead of the load under way.
         self._read_ahead: set[str] = set()
         # Items that a load under way has not met yet. It ends by dropping them.
@@ -142,7 +143,7 @@ class Index(Generic[T]):
                 async with self._turn:
                     documents = await view.get_many(source.selection.kind, changed)
                     await self._replace(changed, list(documents.values()), self._recent, self._position)
-        self._position = head
+        self._position, self._moved_at = head, time.monotonic()
 
     async def _load(self) -> None:
         await self.catch_up()
@@ -187,12 +188,16 @@ class Index(Generic[T]):
 
     async def _follow(self) -> None:
         await self.catch_up()
-        await asyncio.sleep(_IDLE_SECONDS)
+        await self._rest()
 
     async def _stay_whole(self) -> None:
         await self.whole()
-        await asyncio.sleep(_IDLE_SECONDS)
+        await self._rest()
         await self.check_edition()
+
+    async def _rest(self) -> None:
+        """The longer the log has stood still, the longer, so that idle workspaces cost next to nothing."""
+        await asyncio.sleep(min(max(_IDLE_SECONDS, time.monotonic() - self._moved_at), _LONGEST_IDLE_SECONDS))
 
     async def _embed(self) -> None:
         await self._work_arrived.wait()
