@@ -18,6 +18,7 @@ from app.access.workspaces import FIRST_WORKSPACE
 from app.api.application import create_application
 from app.credentials import Credentials
 from app.errors import Unauthenticated, Unavailable
+from app.kafka.running import work_with_kafka
 from app.service import Service
 from app.settings import Settings
 from app.store.audit import AuditReport
@@ -79,10 +80,11 @@ async def _serve(
         await sign_in.revoke_last_link(system)
         link = await sign_in.new_link(system, credentials.url) if with_link else None
         server = _Server(service, partial(ready, credentials, link))
-        background = asyncio.create_task(service.work_in_background())
+        background = [asyncio.create_task(work) for work in (service.work_in_background(), work_with_kafka(service))]
         await server.serve([listener])
-        background.cancel()
-        await asyncio.wait([background])
+        for task in background:
+            task.cancel()
+        await asyncio.wait(background)
         await server.ready_finished()
 
 

@@ -8,12 +8,13 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import NoDecode
 
 from app.errors import InvalidInput
+from app.kafka_settings import KafkaSettings
 from app.limits import ENV_PREFIX
 from app.model_settings import ModelSettings
 from app.runner_settings import RunnerSettings
 
 
-class Settings(ModelSettings, RunnerSettings):
+class Settings(ModelSettings, RunnerSettings, KafkaSettings):
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("living-skills", False))
 
     # The server.
