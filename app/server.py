@@ -17,17 +17,16 @@ from app.access.tokens import IssueToken, issue_token
 from app.access.workspaces import FIRST_WORKSPACE
 from app.api.application import create_application
 from app.credentials import Credentials
+from app.database import Announce, existing_database, serving_database
 from app.errors import Unauthenticated, Unavailable
 from app.kafka.running import work_with_kafka
 from app.service import Service
 from app.settings import Settings
 from app.store.audit import AuditReport
-from app.store.embedded import embedded_mongo, running_mongo_url
 from app.store.view import Selection
 from projections.access import Token
 from projections.events import Role
 
-Announce = Callable[[str], None]
 # Takes the credentials, and the sign-in link if one was made.
 Ready = Callable[[Credentials, str | None], None]
 
@@ -46,7 +45,7 @@ def serve(settings: Settings, announce: Announce, ready: Ready, *, with_link: bo
     with (
         contextlib.suppress(KeyboardInterrupt),
         _bound(settings) as listener,
-        _database(settings, announce) as url,
+        serving_database(settings, announce) as url,
     ):
         uvloop.run(_serve(settings, url, listener, ready, with_link))
 
@@ -59,11 +58,7 @@ def audit_directly(settings: Settings, announce: Announce, *, repair: bool) -> d
             names = await service.store.workspace_names()
             return {name: await service.audit(service.system(name), repair=repair) for name in names}
 
-    if url := settings.mongo_url or running_mongo_url(settings.data_dir):
-        return asyncio.run(audit(url))
-    if not (settings.data_dir / "mongo").is_dir():
-        raise Unavailable(f"{settings.data_dir} holds no data. Pass the --data-dir that `serve` uses.")
-    with _database(settings, announce) as url:
+    with existing_database(settings, announce) as url:
         return asyncio.run(audit(url))
 
 
@@ -153,19 +148,6 @@ async def _credentials(service: Service, url: str) -> Credentials:
         admin=await token(Role.ADMIN, saved.admin if saved else None),
         agent=await token(Role.AGENT, saved.agent if saved else None),
     )
-
-
-@contextlib.contextmanager
-def _database(settings: Settings, announce: Announce) -> Iterator[str]:
-    try:
-        settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-    except OSError as error:
-        raise Unavailable(f"Cannot use {settings.data_dir}: {error.strerror}. Pass another --data-dir.") from None
-    if settings.mongo_url:
-        yield settings.mongo_url
-    else:
-        with embedded_mongo(settings.data_dir, mongod=settings.mongod, announce=announce) as url:
-            yield url
 
 
 def _bound(settings: Settings) -> socket.socket:
