@@ -46,6 +46,10 @@ class Caller:
     def view(self) -> View:
         return self.workspace.view(self.audience)
 
+    async def position(self) -> int:
+        """Covers every write acknowledged before this request. Checking its token has read the head already."""
+        return self.workspace.known_position if self.actor.token else await self.workspace.position()
+
     async def view_at(self, moment: datetime | None) -> View:
         return self.view.at(await self.workspace.log.position_at(moment) if moment else None)
 
@@ -88,6 +92,11 @@ class Caller:
                 reads=reads,
             )
         )
+
+    async def written(self, kind: type[D], id: str) -> D:
+        """A document as it stands after the caller's commit. That commit usually has it at hand."""
+        document = self.workspace.writer.just_written(kind, id)
+        return document if document and self.audience.sees(document) else await self.need(self.view, kind, id)
 
     async def earlier_result(self, request: Request) -> str | None:
         """For commands that can refuse before their transaction: a retry must get its first answer."""

@@ -21,6 +21,7 @@ Projects = Annotated[tuple[Name, ...], Field(min_length=1, max_length=200)]
 
 # They are all revoked in one transaction with their parent.
 _MOST_DERIVED = 400
+_TOKENS_REMEMBERED = 10_000
 
 
 class IssueToken(Request):
@@ -140,11 +141,18 @@ async def authenticate(store: Store, text: str | None) -> tuple[Workspace, Token
 
 
 async def live_token(workspace: Workspace, id: str) -> Token:
+    # The head is read for every request, so a revocation on any node holds at once on all.
+    last_revocation = (await workspace.head()).last_revocation
+    if (known := workspace.valid_tokens.get(id)) and known[1] == last_revocation:
+        return known[0]
     # From the log, not the projection: an admin must get in to rebuild damaged projections, and a
     # damaged projection must not bring a revoked token back.
     token = (await workspace.view().refold(Token, EventFilter(subjects=[f"token:{id}"]))).get(id)
     if token is None or token.revoked_at:
         raise _invalid()
+    if len(workspace.valid_tokens) >= _TOKENS_REMEMBERED:
+        workspace.valid_tokens.clear()
+    workspace.valid_tokens[id] = (token, last_revocation)
     return token
 
 

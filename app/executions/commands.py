@@ -50,7 +50,7 @@ async def start_execution(caller: Caller, request: StartExecution) -> Execution:
         return recording.decision()
 
     reads = [(Knowledge, hint.knowledge_id) for hint in hints]
-    return await caller.need(caller.view, Execution, await caller.commit(request, decide, reads))
+    return await caller.written(Execution, await caller.commit(request, decide, reads))
 
 
 async def join_or_start(caller: Caller, request: StartExecution) -> Execution:
@@ -184,7 +184,7 @@ async def _chunks_for(caller: Caller, request: Request, id: str, steps: Sequence
 
 
 async def _change(caller: Caller, request: Request, id: str, decide: Decide) -> Execution:
-    return await caller.need(caller.view, Execution, await caller.commit(request, decide, [(Execution, id)]))
+    return await caller.written(Execution, await caller.commit(request, decide, [(Execution, id)]))
 
 
 def _situation(opening: Opening, project: str | None) -> Situation:

@@ -32,7 +32,7 @@ class Recorded:
 
 async def record_execution(caller: Caller, request: RecordExecution) -> Execution:
     id, _ = await _record(caller, request)
-    return await caller.need(caller.view, Execution, id)
+    return await caller.written(Execution, id)
 
 
 async def record_executions(caller: Caller, requests: Sequence[RecordExecution | Refusal]) -> list[Recorded]:

@@ -10,6 +10,7 @@ from app.errors import Unavailable
 from app.store.head import HeadLock
 from app.store.log import PAGE, EventFilter, Log
 from app.store.mongo import DatabaseError
+from app.store.tally import Tally
 from projections.events import Event
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,8 @@ _POLL_SECONDS = 0.1
 
 
 class Feed:
-    def __init__(self, events: Log, head: HeadLock) -> None:
+    def __init__(self, events: Log, head: HeadLock, tally: Tally) -> None:
+        self._tally = tally
         self._log = events
         self._head = head
         # Consecutive events with their sizes, ending at `_position`.
@@ -64,6 +66,7 @@ class Feed:
         A follower owns no queue, only a position. If it falls behind what memory holds, it reads the log.
         """
         self._followers += 1
+        self._tally.subscribers += 1
         try:
             if self._puller is None:
                 self._puller = asyncio.create_task(self._pull())
@@ -78,6 +81,7 @@ class Feed:
             raise Unavailable("The server is stopping. Subscribe again, with `after` set to the last position.")
         finally:
             self._followers -= 1
+            self._tally.subscribers -= 1
             if not self._followers and self._puller:
                 self._puller.cancel()
                 self._puller = None

@@ -16,7 +16,9 @@ from pymongo.read_concern import ReadConcern
 
 from app.errors import Unavailable
 from app.store.codec import EPOCH, GENESIS
+from app.store.horizon import Horizon
 from app.store.mongo import APP_NAME, EVENTS, HEADS, Mongo, Row, Session, Write, all_rows
+from app.store.shared_read import SharedRead
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -39,9 +41,13 @@ class Head:
     recorded_at: datetime
     # Replaced by every transaction. A process that finds its own mark knows that nobody wrote in between.
     mark: str | None = None
+    # No token was revoked past this position. While it stays the same, a token that was valid still is.
+    last_revocation: int = 0
 
-    def write(self, workspace: str) -> Write:
-        return Write(HEADS, workspace, workspace, {"_id": workspace, "workspace": workspace, **vars(self)})
+    def write(self, workspace: str, over: "Head | None" = None) -> Write:
+        """With `over`, the write fails unless that is the stored head."""
+        row = {"_id": workspace, "workspace": workspace, **vars(self)}
+        return Write(HEADS, workspace, workspace, row, expected={"mark": over.mark} if over else None)
 
 
 class HeadLock:
@@ -51,35 +57,49 @@ class HeadLock:
         self._key = {"_id": workspace, "workspace": workspace}
         # Within one process, wait in line instead of colliding in the database.
         self._turn = asyncio.Lock()
+        self.horizon = Horizon()
+        self.read = SharedRead(self._read)
 
-    async def read(self) -> Head:
-        return await self._head_from(await self._mongo[HEADS].find_one(self._key), None)
+    async def _read(self) -> Head:
+        head = await self._head_from(await self._mongo[HEADS].find_one(self._key), None)
+        self.horizon.advance(head.position)
+        return head
 
-    async def transact(self, body: Callable[[Session, Head], Awaitable[T]]) -> T:
+    async def transact(self, body: Callable[[Session, Head], Awaitable[T]], guess: Head | None = None) -> T:
         """Run `body` in a transaction that holds the head. It may run again, so it has no side effects.
 
         Writing the head first is what orders the log: a rival fails at once with a write conflict, and
         whatever the winner reads afterwards cannot change before it commits.
+
+        A `guess` at the head saves that round trip. `body` must then write the head `over` the one that it is
+        given, so that nothing commits if the guess was wrong.
         """
         async with self._turn, await self._mongo.client.start_session() as session:
             began = blocked_since = time.monotonic()
             while True:
                 try:
-                    return await self._attempt(session, body, give_up_at=began + _GIVE_UP_SECONDS)
+                    return await self._attempt(session, body, guess, give_up_at=began + _GIVE_UP_SECONDS)
+                except Rejected:
+                    if guess is None:
+                        raise
                 except PyMongoError as error:
                     if not _is_transient(error):
                         raise
                     if time.monotonic() - began > _GIVE_UP_SECONDS:
                         raise Unavailable("The database is too busy to take the write. Try again.") from error
+                guess = None
+                self._mongo.tally.retries += 1
                 if time.monotonic() - blocked_since > _BLOCKED_SECONDS:
                     await self._end_idle_transactions()
                     blocked_since = time.monotonic()
                 await asyncio.sleep(random.uniform(0.001, 0.004))
 
-    async def _attempt(self, session: Session, body: Callable[[Session, Head], Awaitable[T]], give_up_at: float) -> T:
+    async def _attempt(
+        self, session: Session, body: Callable[[Session, Head], Awaitable[T]], guess: Head | None, give_up_at: float
+    ) -> T:
         session.start_transaction(read_concern=ReadConcern("snapshot"))
         try:
-            result = await body(session, await self._take(session))
+            result = await body(session, guess or await self._take(session))
         except BaseException as error:
             with contextlib.suppress(PyMongoError):
                 await session.abort_transaction()
@@ -89,6 +109,7 @@ class HeadLock:
         while True:
             try:
                 await session.commit_transaction()
+                self._mongo.tally.transactions += 1
                 return result
             except PyMongoError as error:
                 if not error.has_error_label("UnknownTransactionCommitResult"):
@@ -116,13 +137,15 @@ class HeadLock:
 
     async def _head_from(self, row: Row | None, session: Session | None) -> Head:
         if row and "position" in row:
-            return Head(row["position"], row["hash"], row["recorded_at"], row["mark"])
+            return Head(row["position"], row["hash"], row["recorded_at"], row["mark"], row.get("last_revocation", 0))
         return await self.last_event(session)
 
     async def last_event(self, session: Session | None) -> Head:
         """The head as the log has it. Like any projection, the stored head can be lost."""
         last = await self._mongo[EVENTS].find_one(all_rows(self._workspace), sort=[("_id", -1)], session=session)
-        return Head(last["position"], last["hash"], last["recorded_at"]) if last else Head(0, GENESIS, EPOCH)
+        if last is None:
+            return Head(0, GENESIS, EPOCH)
+        return Head(last["position"], last["hash"], last["recorded_at"], last_revocation=last["position"])
 
     async def _end_idle_transactions(self) -> None:
         """A node killed inside a transaction would hold the head for over a minute.

@@ -11,6 +11,8 @@ from pymongo import DeleteOne, IndexModel, InsertOne, ReplaceOne
 from pymongo.errors import ClientBulkWriteException, ConfigurationError, OperationFailure, PyMongoError
 
 from app.errors import Unavailable
+from app.store.format import check_format
+from app.store.tally import Tally
 from projections.catalog import DOCUMENTS
 
 Row = dict[str, Any]
@@ -52,6 +54,8 @@ class Write:
     row: Row | None
     # Fail instead of overwriting.
     is_new: bool = False
+    # Fail unless the stored row has these values.
+    expected: Row | None = None
 
     def operation(self, namespace: str | None = None) -> InsertOne[Row] | ReplaceOne[Row] | DeleteOne:
         key = {"_id": self.id, "workspace": self.workspace}
@@ -59,13 +63,14 @@ class Write:
             return DeleteOne(key, namespace=namespace)
         if self.is_new:
             return InsertOne(self.row, namespace=namespace)
-        return ReplaceOne(key, self.row, upsert=True, namespace=namespace)
+        return ReplaceOne(key | (self.expected or {}), self.row, upsert=True, namespace=namespace)
 
 
 class Mongo:
     def __init__(self, client: AsyncIOMotorClient[Row], database: str, hello: Mapping[str, Any]) -> None:
         self.client = client
         self.database = client[database]
+        self.tally = Tally()
         self._writes_across_collections = hello["maxWireVersion"] >= _MONGODB_8_WIRE_VERSION
         self._collections: dict[str, Collection] = {}
 
@@ -90,6 +95,7 @@ class Mongo:
         try:
             name = database or client.get_default_database("living_skills").name
             mongo = cls(client, name, await _greet(client))
+            await check_format(mongo.database)
             await mongo.create_indexes()
         except OperationFailure as error:
             client.close()

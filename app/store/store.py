@@ -13,12 +13,13 @@ from app.store.blobs import Blobs
 from app.store.chain import ManifestReader
 from app.store.embeddings import Embeddings
 from app.store.feed import Feed
-from app.store.head import HeadLock
+from app.store.head import Head, HeadLock
 from app.store.leases import Lease, Leases
 from app.store.log import EVERYONE, Audience, Log
 from app.store.mongo import EVENTS, HEADS, DatabaseError, Mongo
 from app.store.view import View
 from app.store.writer import Command, Writer
+from projections.access import Token
 from projections.events import Event
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,10 @@ class Workspace:
         self.log = Log(mongo, name)
         self.blobs = Blobs(mongo, name)
         self.embeddings = Embeddings(mongo, name)
-        self.feed = Feed(self.log, self._lock)
+        self.feed = Feed(self.log, self._lock, mongo.tally)
         self.writer = Writer(mongo, name, self._lock, self._committed)
+        # Tokens that were found valid, each with the head's `last_revocation` at the time.
+        self.valid_tokens: dict[str, tuple[Token, int]] = {}
 
     async def commit(self, command: Command) -> str:
         if self._lease:
@@ -51,8 +54,24 @@ class Workspace:
         twin._lease = lease
         return twin
 
+    async def head(self) -> Head:
+        return await self._lock.read()
+
     async def position(self) -> int:
-        return (await self._lock.read()).position
+        return (await self.head()).position
+
+    @property
+    def known_position(self) -> int:
+        """The furthest that this process has written, read or heard of. It costs no round trip."""
+        return self._lock.horizon.position
+
+    async def moved_past(self, position: int, seconds: float) -> None:
+        """Waits at most that long. Word of another node's commit can be late or lost, so look anyway afterwards."""
+        await self._lock.horizon.moved_past(position, seconds)
+
+    def heard_of(self, position: int) -> None:
+        self._lock.horizon.advance(position)
+        self.feed.heard_of(position)
 
     def view(self, audience: Audience = EVERYONE) -> View:
         return View(self._mongo, self.name, self.log, self.blobs, audience)
@@ -61,6 +80,7 @@ class Workspace:
         return await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
 
     def _committed(self, events: list[tuple[Event, int]]) -> None:
+        self._mongo.tally.events += len(events)
         self.feed.extend(events)
         self._on_commit(self.name, {event.fact.type for event, _ in events})
 
@@ -68,6 +88,7 @@ class Workspace:
 class Store:
     def __init__(self, mongo: Mongo) -> None:
         self._mongo = mongo
+        self.tally = mongo.tally
         self._workspaces: dict[str, Workspace] = {}
         # Told the workspace and the types of event of each of this process's commits.
         self.on_commit: Callable[[str, set[str]], None] = lambda *_: None
@@ -127,7 +148,7 @@ class Store:
                     async for change in stream:
                         head = change.get("fullDocument") or {}
                         if workspace := self._workspaces.get(head.get("workspace", "")):
-                            workspace.feed.heard_of(head.get("position", 0))
+                            workspace.heard_of(head.get("position", 0))
             except DatabaseError as error:
                 log.debug("The change stream ended, and will be opened again: %s", error)
             await asyncio.sleep(1)

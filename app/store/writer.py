@@ -7,13 +7,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import cast
 
 from app.errors import Conflict
 from app.store.codec import document_row, event_row, event_size, read_document
 from app.store.head import Head, HeadLock, Rejected
 from app.store.mongo import EVENTS, DatabaseError, Mongo, Row, Session, Write, row_id
 from app.store.overlay import Overlay
-from projections.documents import Document, Key
+from projections.access import TokenRevoked
+from projections.documents import D, Document, Key
 from projections.events import Actor, Event, Fact, Receipt
 from projections.receipts import KeptReceipt, receipt_id
 
@@ -70,6 +72,8 @@ class _Group:
 
     overlay: Overlay
     head: Head
+    # Nobody else had written since this process last did.
+    is_uncontested: bool
     outcomes: list[str | Exception] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     events: list[tuple[Event, int]] = field(default_factory=list)
@@ -94,6 +98,9 @@ class Writer:
         self._committed = committed
         self._queue: deque[_Waiting] = deque()
         self._task: asyncio.Task[None] | None = None
+        self._last_head: Head | None = None
+        self._last_changes: dict[Key, Document | None] = {}
+        self._is_uncontested = False
         # Valid while the stored head still carries this mark.
         self._mark: str | None = None
         self._cache: dict[Key, Document | None] = {}
@@ -107,6 +114,10 @@ class Writer:
             self._task = asyncio.create_task(self._drain())
         return await waiting.answer
 
+    def just_written(self, kind: type[D], id: str) -> D | None:
+        """The document, if this process's latest transaction stored it."""
+        return cast(D | None, self._last_changes.get((kind, id)))
+
     async def drained(self) -> None:
         if self._task:
             await self._task
@@ -115,8 +126,9 @@ class Writer:
         most = _GROUP_COMMANDS
         while self._queue:
             commands = [self._queue[index].command for index in range(min(most, len(self._queue)))]
+            guess = self._likely_head()
             try:
-                group = await self._lock.transact(partial(self._run, commands))
+                group = await self._lock.transact(partial(self._run, commands, guess), guess)
             except Exception as error:
                 if isinstance(error, Rejected) and len(commands) > 1:
                     # Too large, or one command is at fault: halve the group until it stands alone.
@@ -127,8 +139,17 @@ class Writer:
             most = _GROUP_COMMANDS
             self._mark, self._cache = group.head.mark, group.overlay.known
             self._cache_bytes += group.size
+            self._last_head, self._last_changes = group.head, group.overlay.changed
+            self._is_uncontested = group.is_uncontested
+            self._lock.horizon.advance(group.head.position)
             self._committed(group.events)
             self._answer(group.outcomes)
+
+    def _likely_head(self) -> Head | None:
+        """A wrong guess wastes a whole attempt, so there is none while another node writes too."""
+        last = self._last_head
+        is_current = last and last.mark == self._mark and last.position == self._lock.horizon.position
+        return last if self._is_uncontested and is_current else None
 
     def _answer(self, outcomes: Sequence[str | Exception]) -> None:
         for outcome in outcomes:
@@ -140,9 +161,10 @@ class Writer:
             else:
                 answer.set_result(outcome)
 
-    async def _run(self, commands: list[Command], session: Session, head: Head) -> _Group:
-        overlay = Overlay(partial(self._load, session), self._take_cache(head))
-        group = _Group(overlay, replace(head, mark=secrets.token_hex(12)))
+    async def _run(self, commands: list[Command], guess: Head | None, session: Session, head: Head) -> _Group:
+        is_uncontested = head.mark is not None and head.mark == self._mark
+        overlay = Overlay(partial(self._load, session), self._take_cache(is_uncontested))
+        group = _Group(overlay, replace(head, mark=secrets.token_hex(12)), is_uncontested)
         now = _next_moment(head.recorded_at)
         receipts = [(KeptReceipt, id) for command in commands if (id := command.receipt_id)]
         await overlay.prefetch([*receipts, *(key for command in commands for key in command.reads)])
@@ -157,17 +179,18 @@ class Writer:
                 group.outcomes.append(error)
             if group.is_full:
                 break
-        await self._mongo.write(self._writes(group), session)
+        head_write = group.head.write(self._workspace, over=head if head is guess else None)
+        await self._mongo.write([head_write, *self._writes(group)], session)
         for event, _ in group.events:
             if event.fact.erases_subject:
                 await self._mongo.erase(self._workspace, event.fact.subject(), event.position, session)
         return group
 
-    def _take_cache(self, head: Head) -> dict[Key, Document | None]:
+    def _take_cache(self, is_current: bool) -> dict[Key, Document | None]:
         # The attempt takes the cache with it: if it fails, its uncommitted changes are dropped too.
-        cache, mark, self._cache, self._mark = self._cache, self._mark, {}, None
+        cache, self._cache, self._mark = self._cache, {}, None
         is_small = self._cache_bytes < _CACHE_BYTES and len(cache) < _CACHE_DOCUMENTS
-        if mark and mark == head.mark and is_small:
+        if is_current and is_small:
             return cache
         self._cache_bytes = 0
         return {}
@@ -205,6 +228,8 @@ class Writer:
         group.events += zip(events, sizes, strict=True)
         group.size += sum(sizes)
         group.head = replace(group.head, position=events[-1].position, hash=rows[-1]["hash"], recorded_at=now)
+        if any(type(fact) is TokenRevoked for fact in decision.facts):
+            group.head = replace(group.head, last_revocation=group.head.position)
         return decision.result
 
     async def _load(self, session: Session, kind: type[Document], ids: list[str]) -> list[Document]:
@@ -226,7 +251,6 @@ class Writer:
                 )
                 for (kind, id), after in group.overlay.changed.items()
             ),
-            group.head.write(workspace),
         ]
 
 
