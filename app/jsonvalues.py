@@ -8,11 +8,14 @@ from app.errors import InvalidInput
 from app.limits import Limits
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_PIECE = 65_536
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse_json(text: str, limits: Limits) -> Any:
     """Half of a surrogate pair becomes U+FFFD: UTF-8 cannot hold it, and it breaks many readers."""
+    if len(text) > limits.max_json_values and _marks_in(text) > limits.max_json_values:
+        _check_count(text, limits)
     try:
         value = json.loads(text, parse_constant=_refuse_constant)
         return _mended(value) if _SURROGATE_ESCAPE.search(text) else value
@@ -45,6 +48,24 @@ def measure(value: Any, what: str, limits: Limits) -> int:
 
 def check_value(value: Any, what: str, limits: Limits) -> None:
     limits.check("max_value_bytes", measure(value, what, limits), f"The size of {what}")
+
+
+def _marks_in(text: str) -> int:
+    """One of these stands before each key and each value but the outermost."""
+    return sum(map(text.count, ",:[{"))
+
+
+def _check_count(text: str, limits: Limits) -> None:
+    """Counts the marks outside strings, a piece at a time, so that nothing is built to learn that it is too much."""
+    count, is_in_string, start = 0, False, 0
+    while start < len(text):
+        piece = text[start : start + _PIECE].replace("\\\\", "")
+        # A backslash that is left at the end escapes the next piece's first character.
+        start += _PIECE + piece.endswith("\\")
+        parts = piece.replace('\\"', "").split('"')
+        count += _marks_in("".join(parts[is_in_string::2]))
+        is_in_string ^= len(parts) % 2 == 0
+        limits.check("max_json_values", count, "The number of keys and values in the JSON")
 
 
 def _depth(value: Any) -> int:

@@ -23,6 +23,8 @@ class Limits(BaseSettings):
     max_nesting: PositiveInt = 64
     # Room for the largest package in Base64.
     max_request_bytes: PositiveInt = 96 * MIB
+    # Keys count too. Once parsed, a value of two bytes takes up to a hundred times that.
+    max_json_values: PositiveInt = 4_000_000
     max_batch_size: PositiveInt = 500
     max_page_size: PositiveInt = 200
     max_query_depth: PositiveInt = 20

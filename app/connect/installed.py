@@ -9,13 +9,8 @@ import re
 
 from app.connect import state
 from app.connect.profile import upwards
+from app.lock_file import locked_skills
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-# Also in app.delivery.lock, which is too heavy for a hook to import.
-_LOCK_FILE = ".living-skills.lock"
 _FOLDERS = {"claude-code": (".claude",), "codex": (".agents", ".codex"), "cursor": (".cursor", ".agents")}
 
 
@@ -48,10 +43,6 @@ def stamp_of(folder: str) -> str | None:
     return f"{status.st_mtime_ns}:{status.st_size}"
 
 
-def locked_in(root: str) -> dict[str, Any]:
-    return dict(state.read(os.path.join(root, _LOCK_FILE)).get("skills", {}))
-
-
 def recognised_path(url: str, root: str) -> str:
     """Where it is kept which versions the folders in `root` hold that sync did not write."""
     return state.home("recognised", state.name_for(url, os.path.realpath(root)))
@@ -64,7 +55,7 @@ def identity(url: str, name: str, folder: str | None) -> dict[str, str]:
         known = state.read(recognised_path(url, root)).get(own)
         if known and known["stamp"] == stamp_of(folder):
             return {"skillId": known["id"], "version": known["version"], "versionBasis": "DIGEST"}
-        if locked := locked_in(root).get(own):
+        if locked := locked_skills(root).get(own):
             return {"skillId": locked["id"], "version": locked["version"], "versionBasis": "LOCK_FILE"}
     return {"skillId": re.sub(r"[\W_]+", "-", name.rpartition(":")[2].lower()).strip("-"), "versionBasis": "TIME"}
 

@@ -7,6 +7,7 @@ import contextlib
 from pathlib import Path
 
 from app.connect import installed, state
+from app.lock_file import locked_skills
 from app.packages.manifest import digest_of
 from app.remote import Api
 from app.transcripts.attribution import Resolver
@@ -16,7 +17,7 @@ from projections.executions import VersionBasis
 def recognise(api: Api, url: str, client: str, cwd: str) -> None:
     resolver = Resolver(api)
     for root in installed.skill_roots(client, cwd):
-        locked, found = installed.locked_in(root), {}
+        locked, found = locked_skills(root), {}
         for file in Path(root).glob("*/SKILL.md"):
             folder, stamp = file.parent, installed.stamp_of(str(file.parent))
             with contextlib.suppress(OSError):

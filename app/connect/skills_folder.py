@@ -5,9 +5,10 @@ from pathlib import Path
 
 from app.connect import state
 from app.delivery.edits import changed_paths
-from app.delivery.lock import LOCK_FILE, Lock
+from app.delivery.lock import Lock
 from app.delivery.sync import Synced, sync
 from app.delivery.target import held
+from app.lock_file import LOCK_FILE
 from app.packages.sources.git import tracked_files
 from app.remote import Api
 

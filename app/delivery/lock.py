@@ -1,17 +1,16 @@
 """The lock file: what sync wrote to a folder. docs/delivery.md gives its shape, which other programs read."""
 
 import json
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from app.delivery.library import Release, check_folder_name
 from app.delivery.target import Files, Target, explained
 from app.errors import InvalidInput, Refusal
+from app.lock_file import FORMAT, LOCK_FILE, read_lock
 from app.packages.manifest import ManifestEntry
 from app.packages.paths import check_path
-
-LOCK_FILE = ".living-skills.lock"
 
 
 class _Record(BaseModel):
@@ -50,7 +49,7 @@ class Proposed(_Record):
 
 
 class Lock(_Record):
-    format: Literal[1] = 1
+    format: int = FORMAT
     # None is the whole library.
     only: list[str] | None = None
     pins: dict[str, str] = {}
@@ -64,7 +63,7 @@ class Lock(_Record):
     def read(cls, target: Target) -> Self | None:
         path = target.path / LOCK_FILE
         try:
-            lock = cls.model_validate(json.loads(path.read_bytes()))
+            lock = cls.model_validate(read_lock(target.path))
             for folder in lock.folders():
                 check_folder_name(folder)
                 for file in lock.paths(folder):
@@ -73,7 +72,7 @@ class Lock(_Record):
             return None
         except OSError as error:
             raise InvalidInput(explained(error)) from None
-        except (ValueError, ValidationError, RecursionError, Refusal):
+        except (ValueError, Refusal):
             raise InvalidInput(
                 f"{path} is damaged or comes from a newer release. "
                 "Upgrade, or delete it: sync then adopts every folder that holds a published version."

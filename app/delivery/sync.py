@@ -8,9 +8,10 @@ from typing import Literal
 
 from app.delivery.edits import Offer, changed_paths, digest_of_files, is_applied, propose_edit
 from app.delivery.library import Library, Order, Release, check_contents, check_folder_name, check_manifest
-from app.delivery.lock import LOCK_FILE, Lock, Locked, Proposed
+from app.delivery.lock import Lock, Locked, Proposed
 from app.delivery.target import Files, Target, explained, held
 from app.errors import Conflict, InvalidInput, NotFound, Refusal, Unavailable
+from app.lock_file import LOCK_FILE
 from app.packages.findings import quoted
 from app.packages.manifest import Manifest
 from app.packages.sources.git import tracked_files

@@ -1,7 +1,6 @@
 """Which skill of the library an agent loaded, which version of it, and how that is known."""
 
 import hashlib
-import json
 import os
 import re
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
+from app.lock_file import locked_skills
 from app.packages.header import split_skill_file
 from app.remote import Api
 from projections.executions import VersionBasis
@@ -24,8 +24,6 @@ _PLACEHOLDER = re.compile(r"\$ARGUMENTS(?:\[\d+\])?|\$\d|\$\{CLAUDE_\w+\}|!`[^`]
 _SKILL_FOLDERS = {"claude-code": (".claude",), "codex": (".agents", ".codex")}
 _ANY_SKILL_FOLDERS = (".agents", ".cursor", ".claude", ".codex")
 _REMEMBERED = 256
-# What `sync` writes. docs/delivery.md gives its shape.
-_LOCK_FILE = ".living-skills.lock"
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Resolver:
         self._api = api
         self._versions = lru_cache(_REMEMBERED)(self._ask_versions)
         self._namesakes = lru_cache(_REMEMBERED)(self._ask_namesakes)
-        self._lock = lru_cache(16)(_read_lock)
+        self._lock = lru_cache(16)(locked_skills)
 
     def resolve(
         self,
@@ -144,16 +142,8 @@ class Resolver:
             kinds = _SKILL_FOLDERS.get(client or "", _ANY_SKILL_FOLDERS)
             places = [root / kind / "skills" / name for root in roots for kind in kinds]
             places = [place for place in places if os.path.isdir(place)]  # noqa: PTH112
-        return self._lock(places[0].parent).get(places[0].name) if places else None
-
-
-def _read_lock(folder: Path) -> dict[str, Locked]:
-    """By folder name. A lock file that cannot be read tells nothing."""
-    try:
-        skills = json.loads((folder / _LOCK_FILE).read_bytes())["skills"]
-        return {name: Locked(str(s["id"]), str(s["version"]), str(s["digest"])) for name, s in skills.items()}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return {}
+        found = self._lock(places[0].parent).get(places[0].name) if places else None
+        return Locked(**found) if found else None
 
 
 def _with_body(versions: list[_Version], body: str) -> list[_Version]:

@@ -1,0 +1,47 @@
+"""Reads the lock file that `sync` writes. docs/delivery.md gives its shape.
+
+Hooks use this, so it imports next to nothing.
+"""
+
+# ruff: noqa: PTH118, PTH123
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LOCK_FILE = ".living-skills.lock"
+FORMAT = 1
+_IDENTITY = ("id", "version", "digest")
+
+
+def read_lock(folder: str | os.PathLike[str]) -> dict[str, Any]:
+    """Raises OSError if it cannot be read, and ValueError if it is damaged or comes from a newer release."""
+    with open(os.path.join(folder, LOCK_FILE), "rb") as file:
+        try:
+            lock = json.load(file)
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+    if not isinstance(lock, dict) or lock.get("format", FORMAT) != FORMAT:
+        raise ValueError("its format is unknown")
+    skills = lock.setdefault("skills", {})
+    if not isinstance(skills, dict) or not all(map(_has_identity, skills.values())):
+        raise ValueError("a skill lacks its id, version or digest")
+    return lock
+
+
+def locked_skills(folder: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
+    """Each skill's `id`, `version` and `digest`, by folder name. A lock file that cannot be read tells nothing."""
+    try:
+        skills = read_lock(folder)["skills"]
+    except (OSError, ValueError):
+        return {}
+    return {name: {key: skill[key] for key in _IDENTITY} for name, skill in skills.items()}
+
+
+def _has_identity(skill: object) -> bool:
+    return isinstance(skill, dict) and all(isinstance(skill.get(key), str) for key in _IDENTITY)
