@@ -14,7 +14,8 @@ from projections.events import Event
 ManifestReader = Callable[[bytes], Iterable[str]]
 
 _BLOBS_AT_ONCE = 32
-_ERASURES = {name for name, fact in FACTS.items() if fact.erases_subject}
+_BLOBS_REMEMBERED = 200_000
+ERASURES = {name for name, fact in FACTS.items() if fact.erases_subject}
 
 
 class BrokenLog(Exception):
@@ -26,9 +27,9 @@ class ChainCheck:
 
     def __init__(self) -> None:
         self.position = 0
-        self._hash = GENESIS
+        self.hash = GENESIS
         # Subject → its first event that lacks its content, until an erasure accounts for that.
-        self._unexplained: dict[str, int] = {}
+        self.unexplained: dict[str, int] = {}
 
     def check(self, row: Row) -> None:
         position = self.position + 1
@@ -36,50 +37,71 @@ class ChainCheck:
             if row["position"] != position:
                 raise BrokenLog(f"Event {position} is missing from the log.")
             in_place = row["_id"] == event_row_id(row["workspace"], position)
-            if not (in_place and matches_digests(row) and chain_hash(self._hash, row) == row["hash"]):
+            if not (in_place and matches_digests(row) and chain_hash(self.hash, row) == row["hash"]):
                 raise BrokenLog(f"Event {position} was altered: it does not match its hash.")
             if is_erased(row):
-                self._unexplained.setdefault(row["subject"], position)
-            if row["type"] in _ERASURES:
-                self._unexplained.pop(row["subject"], None)
+                self.unexplained.setdefault(row["subject"], position)
+            if row["type"] in ERASURES:
+                self.unexplained.pop(row["subject"], None)
         except (KeyError, TypeError, AttributeError):
             raise BrokenLog(f"Event {position} was altered: a field is missing or malformed.") from None
-        self.position, self._hash = position, row["hash"]
+        self.position, self.hash = position, row["hash"]
+
+    def ends_at(self, head: Head) -> bool:
+        return not self.unexplained and (head.position, head.hash) == (self.position, self.hash)
 
     def check_end(self, head: Head) -> None:
         """Only the head can show that the newest events were cut off."""
-        if self._unexplained:
+        if self.unexplained:
             raise BrokenLog(
-                f"The content of event {min(self._unexplained.values())} was removed, with no erasure logged."
+                f"The content of event {min(self.unexplained.values())} was removed, with no erasure logged."
             )
         if head.position > self.position:
             raise BrokenLog(f"Events {self.position + 1} to {head.position} are missing from the log.")
-        if head.position == self.position and head.hash != self._hash:
+        if head.position == self.position and head.hash != self.hash:
             raise BrokenLog(f"Event {self.position} does not match the hash that the workspace's head holds.")
 
 
 class BlobCheck:
+    """Fed the log's events in order."""
+
     def __init__(self, blobs: Blobs, files_of: ManifestReader) -> None:
         self._blobs = blobs
         self._files_of = files_of
         self._seen: set[str] = set()
-        self.problems: list[str] = []
+        # Digest → the subject whose erasure would account for it, if there is one, and what is wrong.
+        self.faults: dict[str, tuple[str | None, str]] = {}
 
-    async def check(self, events: list[Event]) -> None:
-        manifests = {digest for event in events for digest in event.fact.packages()}
-        files = await self._check(manifests, self._files_of)
-        await self._check(files | {digest for event in events for digest in event.fact.blobs()}, lambda _: ())
+    @property
+    def problems(self) -> list[str]:
+        return [f"Blob {digest} is {fault}." for digest, (_, fault) in self.faults.items()]
 
-    async def _check(self, digests: set[str], names: ManifestReader) -> set[str]:
+    async def check(self, events: list[Event]) -> set[str]:
+        """Returns the blobs that these events are the first to name."""
+        if len(self._seen) > _BLOBS_REMEMBERED:
+            self._seen.clear()
+        manifests = {digest for event in events for digest in event.fact.packages()} - self._seen
+        files = await self._check(manifests, self._files_of, {})
+        subjects = {digest: event.fact.subject() for event in events for digest in event.fact.blobs()}
+        others = (files | subjects.keys()) - self._seen
+        await self._check(others, lambda _: (), subjects)
+        # An event that was read just before its erasure names a blob that is rightly gone.
+        if erased := {event.fact.subject() for event in events if event.fact.erases_subject}:
+            self.faults = {digest: fault for digest, fault in self.faults.items() if fault[0] not in erased}
+        return manifests | others
+
+    async def _check(self, digests: set[str], names: ManifestReader, subjects: dict[str, str]) -> set[str]:
         """Returns the blobs that these ones name in turn."""
-        unseen = iter(sorted(digests - self._seen))
+        unseen = iter(sorted(digests))
         self._seen |= digests
         named: set[str] = set()
         while batch := list(islice(unseen, _BLOBS_AT_ONCE)):
             found = await self._blobs.find(batch)
             for digest in batch:
-                if digest in found and digest_of(found[digest]) == digest:
-                    named.update(names(found[digest]))
+                if digest not in found:
+                    self.faults[digest] = (subjects.get(digest), "missing")
+                elif digest_of(found[digest]) != digest:
+                    self.faults[digest] = (None, "altered")
                 else:
-                    self.problems.append(f"Blob {digest} is {'altered' if digest in found else 'missing'}.")
+                    named.update(names(found[digest]))
         return named
