@@ -17,6 +17,7 @@ from strawberry.extensions import SchemaExtension
 
 from app.api.graphql.context import Context
 from app.api.graphql.cost import check_cost
+from app.api.graphql.list_sizes import check_list_sizes
 from app.errors import InvalidInput
 
 # Longer documents carry their data inline and rarely come twice.
@@ -69,7 +70,9 @@ class Gate(SchemaExtension):
             if chosen.operation is OperationType.SUBSCRIPTION and operation.context.transport == "http":
                 raise InvalidInput("A subscription needs a WebSocket, or `Accept: text/event-stream`.")
             variables = operation.variables if isinstance(operation.variables, dict) else {}
-            check_cost(operation.schema._schema, document, chosen, variables, operation.context.service.settings)
+            schema, limits = operation.schema._schema, operation.context.service.settings
+            check_cost(schema, document, chosen, variables, limits)
+            check_list_sizes(schema, chosen, variables, limits)
         return []
 
 

@@ -7,6 +7,7 @@ from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
 
 from app.api.graphql.errors import add_code
+from app.api.graphql.executing import Executor, build_inputs_directly
 from app.api.graphql.gate import Gate
 from app.api.graphql.roots import (
     administration,
@@ -74,5 +75,7 @@ schema = Schema(
     mutation=merge_types("Mutation", _MUTATIONS),
     subscription=timeline.Subscription,
     extensions=[Gate],
+    execution_context_class=Executor,
     config=StrawberryConfig(scalar_map=SCALARS),
 )
+build_inputs_directly(schema._schema)
