@@ -1,0 +1,117 @@
+"""Recording runs, from one client and from many."""
+
+import json
+import selectors
+import socket
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from benchmarks.speed.figures import Row, timed_ms
+from benchmarks.speed.stage import Stage, check, connect
+from benchmarks.speed.wire import PATIENCE_SECONDS, Connection
+
+RECORD = "mutation($input: RecordExecutionInput!) { recordExecution(input: $input) { id stepCount } }"
+_COUNT = '{ skill(id: "skill-0") { metrics { executions } } }'
+_STEPS = 6
+_CLIENTS = 32
+_WARM_UP = 20
+
+
+def recording(stage: Stage) -> list[Row]:
+    workspace, runs = stage.workspace(), runs_of(stage.lines("airline-runs.jsonl"))
+    stage.add_skills(workspace)
+    ours, bare, inputs = [], [], cycle(runs)
+    with connect(workspace) as api, stage.bare_collection() as collection:
+
+        def record(run: dict[str, Any]) -> None:
+            check(api(RECORD, input=_keyed(run))["stepCount"] == _STEPS, "a run lost steps")
+
+        for _ in range(_WARM_UP + stage.count(300)):
+            run = next(inputs)
+            ours.append(timed_ms(lambda run=run: record(run)))
+            bare.append(timed_ms(lambda run=run: collection.insert_one(dict(run))))
+        check(api(_COUNT)["metrics"]["executions"] == len(ours), "runs are missing")
+    work, median = f"record a run of {_STEPS} tool calls", statistics.median(ours[_WARM_UP:])
+    peer = stage.peers.trace(runs, stage.count(60)) if stage.peers else None
+    return [
+        Row(work, median, "MLflow trace, flushed", peer, faster=15),
+        Row(work, median, "a bare durable insert", statistics.median(bare[_WARM_UP:]), within=6),
+    ]
+
+
+def throughput(stage: Stage) -> list[Row]:
+    workspace, inputs = stage.workspace(), cycle(runs_of(stage.lines("airline-runs.jsonl")))
+    stage.add_skills(workspace)
+    seconds = 1 if stage.is_trial else 6
+    ours, recorded = _per_second(
+        lambda: connect(workspace), lambda api: api.send(RECORD, input=_keyed(next(inputs))), seconds
+    )
+    with connect(workspace) as api:
+        check(api(_COUNT)["metrics"]["executions"] == recorded, "runs are missing")
+    workspace.wait_for_index()
+    with _no_op_server() as url:
+        floor, _ = _per_second(lambda: Connection(url), lambda api: api.send("{ ok }"), seconds)
+    return [Row(f"record runs from {_CLIENTS} clients", ours, "a no-op Strawberry query", floor, "/s", at_least=0.25)]
+
+
+def runs_of(conversations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The first six tool calls of each conversation that has so many, with their real arguments and results."""
+    runs = []
+    for conversation in conversations:
+        messages = conversation["messages"]
+        calls = [call["function"] for message in messages for call in message.get("tool_calls") or []]
+        results = [message["content"] for message in messages if message["role"] == "tool"]
+        steps = [
+            {"tool": call["name"], "input": json.loads(call["arguments"]), "output": result}
+            for call, result in zip(calls, results, strict=False)
+        ]
+        if len(steps) >= _STEPS:
+            task = next(message["content"] for message in messages if message["role"] == "user")
+            runs.append({"skillId": "skill-0", "task": task, "result": "SUCCEEDED", "steps": steps[:_STEPS]})
+    return runs
+
+
+def _keyed(run: dict[str, Any]) -> dict[str, Any]:
+    return run | {"idempotencyKey": uuid.uuid4().hex}
+
+
+def _per_second(open: Callable[[], Connection], ask: Callable[[Connection], None], seconds: float) -> tuple[float, int]:
+    """Each client asks again as soon as it is answered. The rate leaves out a warm-up; the count leaves out nothing."""
+    with ExitStack() as stack, selectors.DefaultSelector() as waiting:
+        for _ in range(_CLIENTS):
+            api = stack.enter_context(open())
+            waiting.register(api, selectors.EVENT_READ, api)
+            ask(api)
+        start, answered = time.perf_counter() + seconds / 4, []
+        while waiting.get_map():
+            check(ready := waiting.select(PATIENCE_SECONDS), "the server stopped answering")
+            for key, _ in ready:
+                key.data.receive()
+                answered.append(time.perf_counter() - start)
+                if answered[-1] < seconds:
+                    ask(key.data)
+                else:
+                    waiting.unregister(key.data)
+    return sum(0 <= when < seconds for when in answered) / seconds, len(answered)
+
+
+@contextmanager
+def _no_op_server() -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, str(Path(__file__).with_name("no_op.py")), str(listener.fileno())]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as process:
+            try:
+                url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+                with Connection(url) as api:
+                    api("{ ok }")
+                yield url
+            finally:
+                process.terminate()

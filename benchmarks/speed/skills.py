@@ -1,0 +1,50 @@
+"""Importing a library and reading it, beside MLflow's skill registry."""
+
+import itertools
+import json
+import time
+
+from benchmarks.speed.figures import Row, median_ms
+from benchmarks.speed.stage import Stage, check, connect
+
+# What MLflow's Skill holds, as nearly as ours can say it.
+_FIELDS = "id name description archived owner createdAt updatedAt current { version }"
+_ONE = f"query($id: ID!) {{ skill(id: $id) {{ {_FIELDS} }} }}"
+_PAGE = f"query($first: Int) {{ skills(first: $first) {{ nodes {{ {_FIELDS} }} pageInfo {{ endCursor }} }} }}"
+
+
+def importing(stage: Stage) -> list[Row]:
+    workspace, skills = stage.workspace(), len(list(stage.library.rglob("SKILL.md")))
+    began = time.perf_counter()
+    results = json.loads(workspace.cli("skill", "import", stage.library, "--json"))["skills"]
+    stored = time.perf_counter() - began
+    keyword_only = workspace.wait_for_index()
+    searchable = time.perf_counter() - began
+    check(not keyword_only, str(keyword_only))
+    imported = sum(not result["error"] for result in results)
+    check(imported == skills, f"{imported} of {skills} skills were imported")
+    stage.imported = workspace
+
+    peer = stage.peers.register_skills(stage.library) if stage.peers else {}
+    note = f"MLflow refused {peer['refused']}" if peer.get("refused") else ""
+    return [
+        Row(f"import {skills} skills", stored, "MLflow", peer.get("seconds"), "s", faster=10, note=note),
+        Row("the same, until search has embedded them all", searchable, unit="s"),
+    ]
+
+
+def reading(stage: Stage) -> list[Row]:
+    if not (workspace := stage.imported):
+        workspace = stage.workspace()
+        workspace.cli("skill", "import", stage.library)
+        workspace.wait_for_index()
+    first, rounds = stage.count(100), stage.count(200)
+    with connect(workspace) as api:
+        ids = itertools.cycle([skill["id"] for skill in api(_PAGE, first=first)["nodes"]])
+        one = median_ms(lambda: check(api(_ONE, id=next(ids)), "a skill is missing"), rounds, 20)
+        page = median_ms(lambda: check(len(api(_PAGE, first=first)["nodes"]) == first, "a page is short"), rounds, 20)
+    peer = stage.peers.read_skills(stage.library, first, stage.count(100)) if stage.peers else {}
+    return [
+        Row("read one skill", one, "MLflow", peer.get("one"), faster=5),
+        Row(f"list {first} skills", page, "MLflow", peer.get("page"), faster=5),
+    ]
