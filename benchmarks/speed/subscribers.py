@@ -14,7 +14,7 @@ from benchmarks.speed.stage import Stage, check, connect
 from benchmarks.speed.wire import Subscriber
 
 _FOLLOW = """subscription($after: Long) {
-  timeline(filter: {types: ["ExecutionCompleted"]}, after: $after) { position type subject summary } }"""
+  timeline(filter: {types: ["skill.execution.completed"]}, after: $after) { position type subject summary } }"""
 _RUN = {"skillId": "skill-0", "result": "SUCCEEDED"}
 _EVENTS_A_SECOND = 10
 _QUIET_SECONDS = 2
