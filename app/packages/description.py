@@ -18,6 +18,7 @@ from app.packages.yaml_reader import KeyPath
 
 _LAST_RESORT_ID = "skill"
 _MAX_WARNINGS = 100
+_UNSTATED = Contract()
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def describe(package: Package, folder: str, limits: Limits) -> Description:
     stated = read.contract if read else Contract()
 
     name = stated.name or header.text("name")
-    claimed_id = slug(stated.id or "", keep="._") or slug(name) or slug(folder) or _LAST_RESORT_ID
+    claimed_id = _claimed_id(stated, header, folder)
     name = " ".join(name.split()) or claimed_id
     description = stated.description or header.text("description")
     version = stated.version or _header_version(header, package.skill_file.path, warnings)
@@ -54,9 +55,8 @@ def describe(package: Package, folder: str, limits: Limits) -> Description:
         "description": description,
     }
     if read is None:
-        instructions = instructions_of(package.skill_file.content)
         known["capabilities"] = [Capability(id=claimed_id, description=description)]
-        known["tools"] = infer_tools(header.values.get("allowed-tools"), instructions)
+        known["tools"] = infer_tools(header.values.get("allowed-tools"), header.body)
         known["scripts"] = infer_scripts(package)
     inferred = [key for key, value in known.items() if value and not getattr(stated, key)]
     if read and package.contract_file:
@@ -72,6 +72,18 @@ def describe(package: Package, folder: str, limits: Limits) -> Description:
         legacy=read is None,
         warnings=warnings[:_MAX_WARNINGS],
     )
+
+
+def claimed_id_of(package: Package, folder: str, limits: Limits) -> str:
+    """The id that `describe` gives, with the same refusals and none of its other work."""
+    header = read_header(package.skill_file, limits)
+    stated = read_contract(package.contract_file, limits).contract if package.contract_file else _UNSTATED
+    return _claimed_id(stated, header, folder)
+
+
+def _claimed_id(stated: Contract, header: Header, folder: str) -> str:
+    name = stated.name or header.text("name")
+    return slug(stated.id or "", keep="._") or slug(name) or slug(folder) or _LAST_RESORT_ID
 
 
 def instructions_of(skill_file_content: bytes) -> str:

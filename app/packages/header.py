@@ -33,6 +33,8 @@ class Header:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     """The line of each key in the file, by its path: ("metadata", "version")."""
     warnings: list[Finding] = field(default_factory=list)
+    body: str = field(default="", repr=False, compare=False)
+    """The instructions below it."""
 
     def text(self, key: str) -> str:
         value = self.values.get(key)
@@ -53,7 +55,8 @@ def split_skill_file(content: bytes) -> SkillText:
     if opening and closing:
         header = text[opening.end() : closing.start()]
         # Prose between two horizontal rules is part of the instructions.
-        start = textwrap.dedent(header[:_SNIFFED_CHARACTERS])
+        start = header[:_SNIFFED_CHARACTERS]
+        start = textwrap.dedent(start) if start[:1].isspace() else start
         if not start.strip() or _KEY.search(start) or start.lstrip().startswith("{"):
             return SkillText(header, opening[0].count("\n") + 1, text[closing.end() :].lstrip("\n"))
     return SkillText(None, 1, text)
@@ -63,8 +66,10 @@ def read_header(file: PackageFile, limits: Limits) -> Header:
     """Keeps whatever can be read, with warnings. Refuses only YAML that is past the limits."""
     parts = split_skill_file(file.content)
     if parts.header is None:
-        return Header()
-    return _HeaderReader(file.path, limits).read(parts.header, parts.header_line)
+        return Header(body=parts.body)
+    header = _HeaderReader(file.path, limits).read(parts.header, parts.header_line)
+    header.body = parts.body
+    return header
 
 
 class _HeaderReader:

@@ -13,8 +13,9 @@ _MAX_TEXT = 200_000
 # "Read", or "Bash(git add:*)" with what it may be used for.
 _GRANT = re.compile(r"([^\s,()\[\]\"']+)(?:\(([^()]*(?:\([^()]*\)[^()]*)*)\))?")
 _SHELLS = frozenset(("bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"))
-_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[ \t]*(\w*).*$", re.MULTILINE)
-_COMMAND = re.compile(r"^[ \t]*(?:\$ )?(?:sudo )?([a-z][a-z0-9]*) +[^\s=]", re.MULTILINE)
+# A pattern that starts with a line feed is searched many times faster than one that starts with ^.
+_FENCE = re.compile(r"\n[ \t]*+(?:`{3,}|~{3,})[ \t]*(\w*).*")
+_COMMAND = re.compile(r"\n[ \t]*+(?:\$ )?(?:sudo )?([a-z][a-z0-9]*) +[^\s=]")
 _MCP_TOOL = re.compile(r"mcp__[A-Za-z0-9][\w-]{0,63}__[\w-]{1,64}")
 # Programs that a machine may lack, and whose names are not everyday words in a comment or in output.
 _PROGRAMS = frozenset(
@@ -33,7 +34,7 @@ def infer_tools(allowed_tools: JsonValue, instructions: str) -> list[Tool]:
     for name, scope in _grants(allowed_tools):
         permissions.setdefault(name, {}).update({scope: None} if scope else {})
     text = instructions[:_MAX_TEXT]
-    for name in sorted({*_programs(text), *_MCP_TOOL.findall(text)}):
+    for name in sorted({*_programs("\n" + text), *_MCP_TOOL.findall(text)}):
         permissions.setdefault(name, {})
     tools = [(name, scopes) for name, scopes in permissions.items() if name.strip() and len(name) <= 256]
     return [Tool(name=name, permissions=list(scopes)) for name, scopes in tools[:_MAX_TOOLS]]

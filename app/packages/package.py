@@ -62,5 +62,7 @@ class Package:
 
 def check_totals(path: str, count: int, size: int, limits: Limits) -> None:
     """Refuse a package that has grown too large with the file at `path`."""
+    if count <= limits.max_package_files and size <= limits.max_package_bytes:
+        return  # Without the cost of wording a refusal for every file.
     limits.check("max_package_files", count, f"With {quoted(path)}, the package's file count")
     limits.check("max_package_bytes", size, f"With {quoted(path)}, the package's size in bytes")

@@ -12,6 +12,8 @@ CONTRACT_FILE = "skill.yaml"
 _MAX_PATH_BYTES = 1024
 _MAX_NAME_BYTES = 255
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+# Nearly every path: short, and of ASCII names that start with no dot. None of the faults fits it.
+_PLAIN = re.compile(r"(?=.{1,255}\Z)[\w-][\w.-]*+(?:/[\w-][\w.-]*+)*+", re.ASCII)
 _DRIVE = re.compile("[A-Za-z]:")
 # Windows drops trailing dots and spaces and knows short names; macOS ignores invisible characters.
 _GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE)
@@ -27,7 +29,7 @@ def is_contract_file(path: str) -> bool:
 
 
 def check_path(path: str) -> None:
-    if fault := _fault_of(path):
+    if not _PLAIN.fullmatch(path) and (fault := _fault_of(path)):
         raise InvalidInput(
             f"The path {quoted(path)} {fault}. Use a relative path inside the skill's folder, such as scripts/run.sh."
         )

@@ -44,7 +44,7 @@ def text_or_none(content: bytes) -> str | None:
 
 
 def with_unix_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def spliced(content: bytes, start: int, end: int, replacement: str) -> bytes:

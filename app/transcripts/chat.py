@@ -1,6 +1,7 @@
 """OpenAI-style chat: a conversation is a list of messages, with no times and no usage."""
 
 import contextlib
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,25 @@ _VERDICTS = {
 }
 
 
+class _OpenCalls:
+    """Some agents reuse a call id, so a result answers the oldest open call that has it."""
+
+    def __init__(self) -> None:
+        # Every call is also under None, for the results that name no call.
+        self._by_id: defaultdict[str | None, deque[Call]] = defaultdict(deque)
+
+    def add(self, calls: list[Call]) -> None:
+        for call in calls:
+            self._by_id[None].append(call)
+            self._by_id[call.id].append(call)
+
+    def take(self, id: object) -> Call | None:
+        calls = self._by_id[None if id is None else str(id)]
+        while calls and calls[0].is_answered:
+            calls.popleft()
+        return calls.popleft() if calls else None
+
+
 def read_conversation(record: Any, line: int, limits: Limits) -> Conversation:
     messages = record.get("messages") if isinstance(record, dict) else None
     if not isinstance(messages, list) or not messages or not all(isinstance(m, dict) for m in messages):
@@ -30,8 +50,7 @@ def read_conversation(record: Any, line: int, limits: Limits) -> Conversation:
     # By content: ids such as "1" recur across files.
     key = f"{NAME}:{digest_of_json([record.get('id'), messages])[:32]}"
     turns, system = [Turn(key, line, is_over=True)], None
-    # Some agents reuse a call id, so a result answers the oldest open call that has it.
-    waiting: list[Call] = []
+    waiting = _OpenCalls()
     for number, message in enumerate(messages):
         role, text = message.get("role"), text_of(message.get("content"))
         if role in ("system", "developer"):
@@ -42,13 +61,10 @@ def read_conversation(record: Any, line: int, limits: Limits) -> Conversation:
             turns[-1].entries += [HumanText(clipped(text))] if text else []
         elif role == "assistant":
             calls = list(_calls(message, limits))
-            waiting += calls
+            waiting.add(calls)
             turns[-1].entries += [AgentText(clipped(text)), *calls] if text else calls
         elif role in ("tool", "function"):
-            answered = message.get("tool_call_id")
-            index = next((i for i, call in enumerate(waiting) if answered is None or str(answered) == call.id), None)
-            if index is not None:
-                call = waiting.pop(index)
+            if call := waiting.take(message.get("tool_call_id")):
                 answer_by_look(call, text, limits, failed=message.get("is_error") is True)
                 call.loads = loads_of(call, f"{key}:{number}", by_reading=True)
     return Conversation(NAME, turns, result=_result(record), system_prompt=system)

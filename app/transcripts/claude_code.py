@@ -16,7 +16,7 @@ from app.transcripts.values import Data, amount, answer, clipped, count, mapping
 NAME = "claude-code"
 
 _BASE_FOLDER = re.compile(r"\s*Base directory for this skill: *(.*)\n?")
-_ASIDE = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
+_ASIDE_TAG = re.compile(r"<(/?)(system-reminder|ide_\w+)>")
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
 _NOT_HUMAN = ("<task-notification>", "<bash-", "<local-command-caveat>", "Caveat: The messages below")
 _LAST_STOPS = ("end_turn", "stop_sequence", "refusal")
@@ -92,7 +92,7 @@ class ClaudeCodeReader(SessionReader):
             self._prompt(record, text)
 
     def _prompt(self, record: Data, raw: str) -> None:
-        text = _ASIDE.sub("", raw).strip()
+        text = _without_asides(raw).strip()
         if raw and not text:
             return
         if text.startswith(_COMMAND_OUTPUT):
@@ -196,6 +196,19 @@ class ClaudeCodeReader(SessionReader):
             return []
         turn.file = file
         return [turn]
+
+
+def _without_asides(text: str) -> str:
+    """In one pass: to search for the end of each tag that has none would take quadratic time."""
+    last_closed = {tag[2]: tag.start() for tag in _ASIDE_TAG.finditer(text) if tag[1]}
+    kept, start, open_name = [], 0, None
+    for tag in _ASIDE_TAG.finditer(text):
+        if tag[1] and tag[2] == open_name:
+            start, open_name = tag.end(), None
+        elif not tag[1] and open_name is None and last_closed.get(tag[2], 0) > tag.start():
+            kept.append(text[start : tag.start()])
+            open_name = tag[2]
+    return "".join([*kept, text[start:]])
 
 
 def is_nested(file: Path) -> bool:

@@ -26,6 +26,12 @@ class Position:
     # What the reader knows of them.
     memo: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # It may come from a damaged bookmark, whose readers then start the file again.
+        is_whole = type(self.offset) is type(self.lines) is int and isinstance(self.memo, dict)
+        if not (is_whole and 0 <= self.offset < 2**53 and 0 <= self.lines < 2**53):
+            raise ValueError("not a position")
+
 
 @dataclass(frozen=True)
 class Record:

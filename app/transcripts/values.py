@@ -54,9 +54,15 @@ def moment(value: Any) -> datetime | None:
 
 def text_of(content: Any) -> str:
     """Of a string or a list of parts. Images and sound are left out."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, (text_of(p.get("text") if isinstance(p, dict) else p) for p in content)))
-    return "" if content is None else content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    # No recursion: the JSON parser reads lists that are nested more deeply than it could follow.
+    texts, pending = [], [content]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list):
+            pending += [item.get("text") if isinstance(item, dict) else item for item in reversed(part)]
+        elif part is not None:
+            texts.append(part if isinstance(part, str) else json.dumps(part, ensure_ascii=False))
+    return "\n".join(filter(None, texts))
 
 
 def tagged(text: str, tag: str) -> str | None:

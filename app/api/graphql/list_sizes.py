@@ -6,6 +6,7 @@ from typing import Any
 
 from graphql import GraphQLInputObjectType, GraphQLSchema, OperationDefinitionNode, get_named_type, type_from_ast
 
+from app.api.early_limits import check_fields, check_length
 from app.limits import Limits
 
 # By the type of the items.
@@ -18,8 +19,6 @@ _LIMITS = {
     "RememberInput": ("max_batch_size", "The number of items in one request"),
     "ShippedFileInput": ("max_batch_size", "The number of files in one request"),
 }
-# A smaller excess is left to the command, which refuses one item of a batch and keeps the others.
-_FAR_PAST = 2
 
 
 def check_list_sizes(
@@ -37,8 +36,10 @@ def check_list_sizes(
 def _check(value: object, kind: GraphQLInputObjectType, limits: Limits) -> None:
     items = value if isinstance(value, list) else [value]
     if kind.name in _LIMITS:
-        limit, what = _LIMITS[kind.name]
-        limits.check(limit, len(items) // _FAR_PAST, what)
+        check_length(items, *_LIMITS[kind.name], limits)
+    # One item of a batch is refused by its command, which keeps the others.
+    if kind.name == "RememberInput" and isinstance(value, dict):
+        check_fields(value, limits)
     for name, inner in _limited_fields(kind):
         for item in items:
             if isinstance(item, dict) and name in item:

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from app.access.caller import Caller
+from app.api.early_limits import check_fields
 from app.api.errors import error_response
 from app.api.http import bearer_token, read_text
 from app.errors import InvalidInput
@@ -57,6 +58,7 @@ class Exchange:
             if fields.get("idempotencyKey") not in (None, key):
                 raise InvalidInput("The `Idempotency-Key` header and `idempotencyKey` differ. Send only one.")
             fields["idempotencyKey"] = key
+        check_fields(fields, self.caller.limits)
         return kind.parse(fields)
 
     def page_size(self, paging: Paging) -> int:

@@ -38,12 +38,15 @@ class ArchiveTree:
         """Count an entry before anything of it is unpacked."""
         self._entries += 1
         self._size += max(size, 0)
-        if self._entries > self._limits.max_package_files * _ENTRY_FACTOR:
-            raise self._too_much("max_package_files", _ENTRY_FACTOR, name, "entries")
+        self.check_entries(name, self._entries)
         if self._size > most_archive_bytes(self._limits):
             raise self._too_much("max_package_bytes", _SIZE_FACTOR, name, "unpacked bytes")
         if len(name) > MAX_NAME_LENGTH:
             raise InvalidInput(f"The archive's entry {quoted(name)} has too long a name. Shorten it.")
+
+    def check_entries(self, name: str, count: int) -> None:
+        if count > self._limits.max_package_files * _ENTRY_FACTOR:
+            raise self._too_much("max_package_files", _ENTRY_FACTOR, name, "entries")
 
     def add_file(self, name: str, size: int, executable: bool, reader: Reader) -> None:
         if path := self._add(name, Node("", Kind.FILE, size, executable)):

@@ -32,6 +32,9 @@ _DAMAGE = (
 )
 _ZIP_ENCRYPTED = 0x1
 _ZIP_UTF8_NAME = 0x800
+_DIRECTORY = "its directory"
+# What an entry with a long path takes in the directory.
+_ROOMY_ENTRY_BYTES = 512
 
 
 def is_archive(path: Path) -> bool:
@@ -49,7 +52,7 @@ def open_archive(path: Path, limits: Limits, shown: str | None = None) -> Iterat
         file.seek(0)
         try:
             if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-                _index_zip(stack.enter_context(zipfile.ZipFile(file)), tree)
+                _index_zip(stack.enter_context(_open_zip(stack.enter_context(_ZipSource(path)), tree)), tree)
             else:
                 spool = stack.enter_context(tempfile.SpooledTemporaryFile(16 * MIB))
                 _index_tar(stack.enter_context(_decompressed(file, start)), spool, tree)
@@ -59,6 +62,28 @@ def open_archive(path: Path, limits: Limits, shown: str | None = None) -> Iterat
                 "Give a folder, a SKILL.md, or an undamaged .zip, .skill or .tar.gz file."
             ) from None
         yield tree
+
+
+class _ZipSource(io.FileIO):
+    """Counts the entries of a zip's directory, which zipfile loads whole, whatever number the archive states."""
+
+    counting_for: ArchiveTree | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.counting_for and size and size > MIB:
+            # The directory is the only long read of opening.
+            self.counting_for.check_entries(_DIRECTORY, size // _ROOMY_ENTRY_BYTES)
+            directory = super().read(size)
+            self.counting_for.check_entries(_DIRECTORY, directory.count(b"PK\x01\x02"))
+            return directory
+        return super().read(size)
+
+
+def _open_zip(source: _ZipSource, tree: ArchiveTree) -> zipfile.ZipFile:
+    source.counting_for = tree
+    archive = zipfile.ZipFile(source)
+    source.counting_for = None
+    return archive
 
 
 def _index_zip(archive: zipfile.ZipFile, tree: ArchiveTree) -> None:

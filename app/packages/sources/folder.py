@@ -26,7 +26,7 @@ class FolderTree:
             return None
 
     def read(self, file: Node) -> bytes:
-        with Path(file.path).open("rb") as stream:
+        with open(file.path, "rb") as stream:  # noqa: PTH123  # A Path costs more than the read.
             content = stream.read(file.size + 1)
         if len(content) != file.size:
             raise OSError("it changed while it was read")

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from app.errors import InvalidInput, Refusal, Unauthenticated
 from app.limits import MIB, Limits
-from app.packages.description import describe
+from app.packages.description import claimed_id_of
 from app.packages.findings import quoted
 from app.packages.manifest import Manifest, digest_of
 from app.packages.package import Package, PackageFile
@@ -95,7 +95,7 @@ def scan_index(web: Web, index: Index, limits: Limits, source: str | None) -> It
                     raise InvalidInput("The entry has no `name` of its own. Tell the index's publisher.")
                 names.add(shown)
                 package, warnings = _read(web, index, entry, limits)
-                claimed = describe(package, shown, limits).claimed_id if package else ""
+                claimed = claimed_id_of(package, shown, limits) if package else ""
             except Refusal as refusal:
                 # A copy, since the traceback would keep the skill's files in memory.
                 waiting.append((replace(found, error=type(refusal)(refusal.message, **refusal.details)), None, ""))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.errors import InvalidInput, Refusal
 from app.limits import Limits
-from app.packages.description import describe
+from app.packages.description import claimed_id_of
 from app.packages.findings import quoted
 from app.packages.sources.discovery import SkillFolder, discover, is_supporting
 from app.packages.sources.found import LOCAL, Found, printable
@@ -143,7 +143,7 @@ class _Catalogue:
         if key not in self._ids:
             try:
                 package = SkillReader(self._place.tree, node, self._limits).identity_files()
-                self._ids[key] = claimed_id = describe(package, folder, self._limits).claimed_id
+                self._ids[key] = claimed_id = claimed_id_of(package, folder, self._limits)
                 self._paths[source, claimed_id].add(path)
             except Refusal as refusal:
                 # Its traceback would keep the skill's files in memory.
