@@ -29,19 +29,21 @@ def read_lock(folder: str | os.PathLike[str]) -> dict[str, Any]:
     if not isinstance(lock, dict) or lock.get("format", FORMAT) != FORMAT:
         raise ValueError("its format is unknown")
     skills = lock.setdefault("skills", {})
-    if not isinstance(skills, dict) or not all(map(_has_identity, skills.values())):
-        raise ValueError("a skill lacks its id, version or digest")
+    if not isinstance(skills, dict) or not all(map(_is_whole, skills.values())):
+        raise ValueError("the entry of a skill is damaged")
     return lock
 
 
-def locked_skills(folder: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
-    """Each skill's `id`, `version` and `digest`, by folder name. A lock file that cannot be read tells nothing."""
+def locked_skills(folder: str | os.PathLike[str]) -> dict[str, dict[str, Any]]:
+    """By folder name, each with an `id`, a `version` and a `digest`. A lock file that cannot be read tells nothing."""
     try:
-        skills = read_lock(folder)["skills"]
+        return dict(read_lock(folder)["skills"])
     except (OSError, ValueError):
         return {}
-    return {name: {key: skill[key] for key in _IDENTITY} for name, skill in skills.items()}
 
 
-def _has_identity(skill: object) -> bool:
-    return isinstance(skill, dict) and all(isinstance(skill.get(key), str) for key in _IDENTITY)
+def _is_whole(skill: object) -> bool:
+    if not isinstance(skill, dict) or not all(isinstance(skill.get(key), str) for key in _IDENTITY):
+        return False
+    files = skill.get("files", {})
+    return isinstance(files, dict) and all(isinstance(file, dict) for file in files.values())

@@ -18,6 +18,7 @@ from app.packages.yaml_reader import KeyPath
 
 _LAST_RESORT_ID = "skill"
 _MAX_WARNINGS = 100
+# Shared, because building one copies every default.
 _UNSTATED = Contract()
 
 
@@ -40,7 +41,7 @@ def describe(package: Package, folder: str, limits: Limits) -> Description:
     header = read_header(package.skill_file, limits)
     warnings = [*header.warnings, *spec_warnings(package, header, folder), *_layout_warnings(package)]
     read = read_contract(package.contract_file, limits) if package.contract_file else None
-    stated = read.contract if read else Contract()
+    stated = read.contract if read else _UNSTATED
 
     name = stated.name or header.text("name")
     claimed_id = _claimed_id(stated, header, folder)

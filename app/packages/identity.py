@@ -10,6 +10,8 @@ MAX_ID_LENGTH = 64
 _MAX_ID_BYTES = 200
 _MAX_VERSION_LENGTH = 128
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+# Most names are ids already.
+_READY = re.compile("[a-z0-9]++(?:-[a-z0-9]++)*+")
 _LOOSE_VERSION = re.compile(r"[vV]?([0-9]{1,15}(?:\.[0-9]{1,15}){0,2})([-+].*)?")
 
 
@@ -18,6 +20,8 @@ def slug(text: str, *, keep: str = "") -> str:
 
     Characters in `keep` stay where they stand inside the result.
     """
+    if not text or (_READY.fullmatch(text) and len(text) <= MAX_ID_LENGTH and not _WINDOWS_DEVICE.fullmatch(text)):
+        return text
     letters = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text[:1024]).lower())
     words = "".join(char if char in keep or _is_word_character(char) else " " for char in letters).split()
     joined = "-".join(words).strip("-" + keep)[:MAX_ID_LENGTH]

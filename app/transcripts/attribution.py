@@ -143,7 +143,7 @@ class Resolver:
             places = [root / kind / "skills" / name for root in roots for kind in kinds]
             places = [place for place in places if os.path.isdir(place)]  # noqa: PTH112
         found = self._lock(places[0].parent).get(places[0].name) if places else None
-        return Locked(**found) if found else None
+        return Locked(found["id"], found["version"], found["digest"]) if found else None
 
 
 def _with_body(versions: list[_Version], body: str) -> list[_Version]:

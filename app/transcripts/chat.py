@@ -63,10 +63,9 @@ def read_conversation(record: Any, line: int, limits: Limits) -> Conversation:
             calls = list(_calls(message, limits))
             waiting.add(calls)
             turns[-1].entries += [AgentText(clipped(text)), *calls] if text else calls
-        elif role in ("tool", "function"):
-            if call := waiting.take(message.get("tool_call_id")):
-                answer_by_look(call, text, limits, failed=message.get("is_error") is True)
-                call.loads = loads_of(call, f"{key}:{number}", by_reading=True)
+        elif role in ("tool", "function") and (call := waiting.take(message.get("tool_call_id"))):
+            answer_by_look(call, text, limits, failed=message.get("is_error") is True)
+            call.loads = loads_of(call, f"{key}:{number}", by_reading=True)
     return Conversation(NAME, turns, result=_result(record), system_prompt=system)
 
 

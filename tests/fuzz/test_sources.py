@@ -114,5 +114,7 @@ def test_hooks_read_a_lock_file_as_sync_does(folder, content):
     told = locked_skills(folder)
     with refusal_allowed():
         lock = Lock.read(SimpleNamespace(path=folder))
-        assert told == {name: one.model_dump(include={"id", "version", "digest"}) for name, one in lock.skills.items()}
+        assert {name: (one["id"], one["version"], list(one["files"])) for name, one in told.items()} == {
+            name: (one.id, one.version, list(one.files)) for name, one in lock.skills.items()
+        }
         assert json.loads(lock.encode())["skills"].keys() == told.keys()

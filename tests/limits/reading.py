@@ -32,4 +32,4 @@ def transcribed(path):
 
 def validated(files):
     package = Package.of((PackageFile(path, text.encode()) for path, text in files.items()), Limits())
-    return " ".join(f"{finding.code} {finding.remedy}" for finding in validate(package, "a", Limits()).findings)
+    return " ".join(f"{finding.message} {finding.remedy}" for finding in validate(package, "a", Limits()).findings)

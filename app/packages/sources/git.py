@@ -105,12 +105,17 @@ class WorkTrees:
         self._known: dict[Path, WorkTree | None] = {}
 
     def of(self, folder: Path) -> WorkTree | None:
-        for candidate in (folder, *folder.parents):
-            if candidate not in self._known:
-                self._known[candidate] = _work_tree(candidate) if os.path.lexists(candidate / ".git") else None
-            if work_tree := self._known[candidate]:
-                return work_tree
-        return None
+        passed = []
+        while folder not in self._known:
+            if os.path.lexists(f"{folder}/.git"):
+                self._known[folder] = _work_tree(folder)
+            elif folder.parent == folder:
+                self._known[folder] = None
+            else:
+                passed.append(folder)
+                folder = folder.parent
+        self._known.update(dict.fromkeys(passed, self._known[folder]))
+        return self._known[folder]
 
 
 def _work_tree(root: Path) -> WorkTree:
