@@ -125,7 +125,5 @@ def test_an_accepted_case_leads_to_its_proposal_and_a_contradiction_is_settled(w
     page.get_by_role("button", name="Linked knowledge").click()
     press(page, "1", "Keep the first")
     page.keyboard.type("Timed it.\n")
-    # If a live update takes the link off the list first, the selection stays on it and says so.
-    settled = page.get_by_text("Nothing of this kind waits").or_(page.get_by_text("This link is no longer in the list"))
-    expect(settled.first).to_be_visible()
+    expect(page.get_by_text("Nothing of this kind waits")).to_be_visible()
     assert states(ws) == {old: "SUPERSEDED", new: "PROPOSED"}

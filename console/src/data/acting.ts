@@ -22,3 +22,10 @@ export function useAction<Result, Variables>(operation: Operation<Result, Variab
     error: mutation.error,
   };
 }
+
+/** Waits for an action, and calls `onDecided` unless it was refused. */
+export async function decided<Answer>(action: Promise<Answer | undefined>, onDecided?: () => void) {
+  const answer = await action;
+  if (answer) onDecided?.();
+  return answer;
+}

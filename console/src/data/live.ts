@@ -1,13 +1,16 @@
 import type { Connection } from "@living-skills/frontend-contract";
-import { useQueryClient, type QueryClient } from "@tanstack/react-query";
+import { notifyManager, useQueryClient, type QueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 
 import { useSession } from "./session";
 
 const PAUSE_MS = 1000;
 
-export function refresh(queries: QueryClient): Promise<void> {
-  return queries.invalidateQueries({ predicate: (query) => !query.meta?.fixed });
+/** Reads the screen's data again, and ends once the screen has been drawn with it. */
+export async function refresh(queries: QueryClient): Promise<void> {
+  await queries.invalidateQueries({ predicate: (query) => !query.meta?.fixed });
+  // Components hear of the answers a moment later. What follows an action must not see the screen from before it.
+  await new Promise<void>((resolve) => notifyManager.schedule(resolve));
 }
 
 /** Follows the log, and reads the screen's data again: one round at a time, however fast events come. */

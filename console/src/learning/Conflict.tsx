@@ -1,14 +1,20 @@
 import { LearnedSkillSettleDocument, type LearnedSkillStandingQuery } from "@living-skills/frontend-contract";
 import { useState } from "react";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useMay } from "../data/session";
 import { Badge } from "../parts";
 
 export type Learned = NonNullable<LearnedSkillStandingQuery["learnedSkill"]>;
 
+interface Props {
+  skill: Learned;
+  conflict: Learned["conflicts"][number];
+  onSettled?(): void;
+}
+
 /** A file that the fork and the original both changed. */
-export function Conflict({ skill, conflict }: { skill: Learned; conflict: Learned["conflicts"][number] }) {
+export function Conflict({ skill, conflict, onSettled }: Props) {
   const maySettle = useMay("OPERATOR");
   const settle = useAction(LearnedSkillSettleDocument, `Settled ${conflict.path}.`);
   // A draft keeps the version that it began from, so that the server refuses it if the fork has moved.
@@ -32,7 +38,10 @@ export function Conflict({ skill, conflict }: { skill: Learned; conflict: Learne
             <div className="row spread">
               <h3>{title}</h3>
               {maySettle && (
-                <button disabled={settle.isRunning} onClick={() => settle.run({ input: { ...file, side } })}>
+                <button
+                  disabled={settle.isRunning}
+                  onClick={() => decided(settle.run({ input: { ...file, side } }), onSettled)}
+                >
                   {verb}
                 </button>
               )}
@@ -50,7 +59,7 @@ export function Conflict({ skill, conflict }: { skill: Learned; conflict: Learne
           className="stack tight"
           onSubmit={(event) => {
             event.preventDefault();
-            void settle.run({ input: { ...file, ...draft } });
+            void decided(settle.run({ input: { ...file, ...draft } }), onSettled);
           }}
         >
           <label>

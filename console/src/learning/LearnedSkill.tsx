@@ -9,7 +9,7 @@ import {
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useData } from "../data/reading";
 import { useMay } from "../data/session";
 import { to } from "../links";
@@ -19,14 +19,19 @@ import { Confirm } from "./Confirm";
 import { Conflict, type Learned } from "./Conflict";
 import "./learning.css";
 
+interface Props {
+  skill: Learned;
+  onDecided?(): void;
+}
+
 /** An agent's own copy of a skill, with all that a person can decide about it. Its title is the caller's. */
-export function LearnedSkillDetail({ agent, name }: { agent: string; name: string }) {
+export function LearnedSkillDetail({ agent, name, onDecided }: { agent: string; name: string; onDecided?(): void }) {
   const query = useData(LearnedSkillStandingDocument, { agent, name });
   return (
     <Loaded query={query}>
       {({ learnedSkill }) =>
         learnedSkill ? (
-          <Standing key={learnedSkill.id} skill={learnedSkill} />
+          <Standing key={learnedSkill.id} skill={learnedSkill} onDecided={onDecided} />
         ) : (
           <Empty title="There is no such learned skill" />
         )
@@ -35,7 +40,7 @@ export function LearnedSkillDetail({ agent, name }: { agent: string; name: strin
   );
 }
 
-function Standing({ skill }: { skill: Learned }) {
+function Standing({ skill, onDecided }: Props) {
   const mayDecide = useMay("OPERATOR");
   const { origin, original } = skill;
   if (skill.state === "REMOVED") return <Notice>This copy is no longer in the library of {skill.agent}.</Notice>;
@@ -63,11 +68,11 @@ function Standing({ skill }: { skill: Learned }) {
           ),
         }}
       />
-      {skill.state === "QUARANTINED" && <Quarantine skill={skill} />}
+      {skill.state === "QUARANTINED" && <Quarantine skill={skill} onDecided={onDecided} />}
       {skill.conflicts.map((conflict) => (
-        <Conflict key={conflict.path} skill={skill} conflict={conflict} />
+        <Conflict key={conflict.path} skill={skill} conflict={conflict} onSettled={onDecided} />
       ))}
-      {mayDecide && skill.state === "SERVING" && <Serving skill={skill} />}
+      {mayDecide && skill.state === "SERVING" && <Serving skill={skill} onDecided={onDecided} />}
       <h3>{origin ? "What differs from the original" : "What it holds"}</h3>
       <Changes agent={skill.agent} name={skill.name} />
     </div>
@@ -79,7 +84,7 @@ function Changes(variables: { agent: string; name: string }) {
   return <Loaded query={query}>{({ learnedSkillDiff }) => <SkillDiff diff={learnedSkillDiff} />}</Loaded>;
 }
 
-function Quarantine({ skill }: { skill: Learned }) {
+function Quarantine({ skill, onDecided }: Props) {
   const mayDecide = useMay("OPERATOR");
   const release = useAction(LearnedSkillReleaseDocument, "Released. The agent now uses this copy.");
   const discard = useAction(LearnedSkillDiscardDocument, "Discarded.");
@@ -88,11 +93,16 @@ function Quarantine({ skill }: { skill: Learned }) {
     <div className="row">
       <button
         disabled={release.isRunning}
-        onClick={() => release.run({ input: { ...input, digest: skill.current.digest } })}
+        onClick={() => decided(release.run({ input: { ...input, digest: skill.current.digest } }), onDecided)}
       >
         Release
       </button>
-      <Confirm label="Discard" title="Discard this copy?" verb="Discard copy" onConfirm={() => discard.run({ input })}>
+      <Confirm
+        label="Discard"
+        title="Discard this copy?"
+        verb="Discard copy"
+        onConfirm={() => decided(discard.run({ input }), onDecided)}
+      >
         The agent goes back to its last copy that passed the guard, or to the original.
       </Confirm>
     </div>
@@ -109,7 +119,7 @@ function Quarantine({ skill }: { skill: Learned }) {
   );
 }
 
-function Serving({ skill }: { skill: Learned }) {
+function Serving({ skill, onDecided }: Props) {
   const navigate = useNavigate();
   const promote = useAction(LearnedSkillPromoteDocument, "Proposed to the workspace.");
   const remove = useAction(LearnedSkillRemoveDocument, "Removed.");
@@ -131,7 +141,7 @@ function Serving({ skill }: { skill: Learned }) {
         label="Remove this learned skill"
         title={`Remove this copy of ${skill.name}?`}
         verb="Remove copy"
-        onConfirm={() => remove.run({ input })}
+        onConfirm={() => decided(remove.run({ input }), onDecided)}
       >
         The agent stops using it. Its versions and runs stay on record.
       </Confirm>

@@ -6,16 +6,17 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useData } from "../data/reading";
 import { useMay } from "../data/session";
 import { to } from "../links";
 import { Card, Code, Loaded, ReasonDialog, Time } from "../parts";
-import { ConfirmDialog, decided, Decisions } from "./Decisions";
+import { ConfirmDialog, Decisions } from "./Decisions";
 import { Heading, Missing, Runs } from "./pieces";
 import { keyOf } from "./queue";
+import type { Onward } from "./selection";
 
-export function CaseReview({ id, onDecided }: { id: string; onDecided(next?: string): void }) {
+export function CaseReview({ id, onDecided }: { id: string; onDecided(onward?: Onward): void }) {
   const query = useData(ReviewCaseCandidateDocument, { id });
   const mayDecide = useMay("OPERATOR");
   const accepting = useAction(ReviewAcceptCaseDocument, "Accepted. Apply its proposal to add the case.");
@@ -26,7 +27,7 @@ export function CaseReview({ id, onDecided }: { id: string; onDecided(next?: str
 
   async function accept(definition: string) {
     const accepted = (await accepting.run({ id, definition }))?.acceptCase;
-    if (accepted) onDecided(accepted.proposal ? keyOf("proposal", accepted.proposal.id) : undefined);
+    if (accepted) onDecided({ next: accepted.proposal ? keyOf("proposal", accepted.proposal.id) : undefined });
     return accepted;
   }
 

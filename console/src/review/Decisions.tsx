@@ -70,10 +70,3 @@ export function ConfirmDialog({ title, verb, onConfirm, onClose, children }: Con
     </Dialog>
   );
 }
-
-/** Waits for an action, and calls `onDecided` unless it was refused. */
-export async function decided<Answer>(action: Promise<Answer | undefined>, onDecided?: () => void) {
-  const answer = await action;
-  if (answer) onDecided?.();
-  return answer;
-}

@@ -1,7 +1,6 @@
 import { Keyboard } from "lucide-react";
 import { useState } from "react";
 
-import { useParam } from "../data/address";
 import { useMay } from "../data/session";
 import { counted, number } from "../format";
 import { Empty, Loaded, PageHeader } from "../parts";
@@ -14,7 +13,7 @@ import { ProposalReview } from "./ProposalReview";
 import { keyOf, useQueue, type Group, type KnowledgeLink } from "./queue";
 import { QueueList } from "./QueueList";
 import "./review.css";
-import { useSelection } from "./selection";
+import { usePromptParam, useSelection, type Onward } from "./selection";
 import { Verdicts } from "./Verdicts";
 
 export default function Inbox() {
@@ -42,7 +41,7 @@ export default function Inbox() {
 
 function Queue({ groups, links }: { groups: Group[]; links: KnowledgeLink[] }) {
   const mayDecide = useMay("OPERATOR");
-  const [kind, setKind] = useParam("kind");
+  const [kind, setKind] = usePromptParam("kind");
   const shown = groups.filter((group) => !kind || group.kind === kind);
   const entries = shown.flatMap((group) => group.entries);
   const { selected, select, move, moveOn } = useSelection(entries);
@@ -94,6 +93,7 @@ function Queue({ groups, links }: { groups: Group[]; links: KnowledgeLink[] }) {
         {entries.length > 0 && (
           <QueueList
             groups={shown}
+            kind={kind}
             selected={selected}
             ticking={mayDecide ? { ticked, toggle, toggleAll } : undefined}
           />
@@ -116,7 +116,7 @@ function Queue({ groups, links }: { groups: Group[]; links: KnowledgeLink[] }) {
               item={selected}
               links={links}
               inBulk={ticked.length > 0}
-              onDecided={(next) => moveOn([selected], next)}
+              onDecided={(onward) => moveOn([selected], onward)}
             />
           ) : entries.length ? (
             <Empty title="Choose an item">Press j to start at the top.</Empty>
@@ -134,7 +134,7 @@ interface SelectedProps {
   links: KnowledgeLink[];
   /** The keys for knowledge belong to the ticked items. */
   inBulk: boolean;
-  onDecided(next?: string): void;
+  onDecided(onward?: Onward): void;
 }
 
 function Selected({ item, links, inBulk, onDecided }: SelectedProps) {
@@ -148,7 +148,7 @@ function Selected({ item, links, inBulk, onDecided }: SelectedProps) {
     case "change":
       return <ChangeReview id={id} onDecided={onDecided} />;
     case "learned":
-      return <LearnedReview id={id} />;
+      return <LearnedReview id={id} onDecided={() => onDecided({ staysIfListed: true })} />;
     case "link":
       return <LinkReview link={links.find((link) => link.id === id)} onDecided={onDecided} />;
     case "knowledge":

@@ -7,13 +7,13 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useData } from "../data/reading";
 import { useMay } from "../data/session";
 import { counted, percent, words } from "../format";
 import { to } from "../links";
 import { Card, Empty, Facts, Loaded, Notice, ReasonDialog, State, Time } from "../parts";
-import { decided, Decisions } from "./Decisions";
+import { Decisions } from "./Decisions";
 import { Heading, Missing, Runs } from "./pieces";
 import type { KnowledgeLink } from "./queue";
 import { Verdicts } from "./Verdicts";

@@ -6,14 +6,14 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useData } from "../data/reading";
 import { useMay } from "../data/session";
 import { ChangeDetail } from "../learning/Change";
 import { LearnedSkillDetail } from "../learning/LearnedSkill";
 import { to } from "../links";
 import { Card, Loaded, ReasonDialog, Time } from "../parts";
-import { decided, Decisions } from "./Decisions";
+import { Decisions } from "./Decisions";
 import { Heading, Missing } from "./pieces";
 
 export function ChangeReview({ id, onDecided }: { id: string; onDecided(): void }) {
@@ -66,13 +66,13 @@ export function ChangeReview({ id, onDecided }: { id: string; onDecided(): void 
 }
 
 /** `id` is `name~agent`. */
-export function LearnedReview({ id }: { id: string }) {
+export function LearnedReview({ id, onDecided }: { id: string; onDecided(): void }) {
   const [name = "", ...agent] = id.split("~");
   return (
     <>
       <Heading title={`${agent.join("~")}'s copy of ${name}`} />
       <Card>
-        <LearnedSkillDetail agent={agent.join("~")} name={name} />
+        <LearnedSkillDetail agent={agent.join("~")} name={name} onDecided={onDecided} />
       </Card>
     </>
   );

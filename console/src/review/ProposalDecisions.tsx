@@ -8,12 +8,12 @@ import {
 import { useState } from "react";
 import { useNavigate } from "react-router";
 
-import { useAction } from "../data/acting";
+import { decided, useAction } from "../data/acting";
 import { useSession } from "../data/session";
 import { to } from "../links";
 import { Notice, ReasonDialog } from "../parts";
 import { toast } from "../shell/toasts";
-import { ConfirmDialog, decided, Decisions } from "./Decisions";
+import { ConfirmDialog, Decisions } from "./Decisions";
 import { isDecided, isOpen, needsEvaluation, type Gate, type Proposal } from "./proposal";
 
 interface Props {

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 
 import { number } from "../format";
 import { More, State, Time } from "../parts";
@@ -8,18 +8,18 @@ import type { Group } from "./queue";
 
 interface Props {
   groups: Group[];
+  kind?: string;
   selected?: string;
   ticking?: { ticked: string[]; toggle(id: string): void; toggleAll(): void };
 }
 
-export function QueueList({ groups, selected, ticking }: Props) {
-  const [params] = useSearchParams();
+export function QueueList({ groups, kind, selected, ticking }: Props) {
   const list = useRef<HTMLElement>(null);
   useEffect(() => {
     scrollTo(0, 0);
     list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }, [selected]);
-  const address = (item: string) => `?${new URLSearchParams({ ...Object.fromEntries(params), item })}`;
+  const address = (item: string) => `?${new URLSearchParams({ ...(kind && { kind }), item })}`;
 
   return (
     <nav ref={list} className="review-list" aria-label="Waiting">

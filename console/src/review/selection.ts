@@ -1,5 +1,5 @@
 /** The selected item. It is named in the address and never follows from a position, so no live update moves it. */
-import { useEffect, useRef, useSyncExternalStore } from "react";
+import { useEffect, useLayoutEffect, useRef, useSyncExternalStore } from "react";
 
 import { useParam } from "../data/address";
 import type { Entry } from "./queue";
@@ -11,20 +11,32 @@ function watch(listener: () => void) {
   return () => removeEventListener(MOVED, listener);
 }
 
-// The router draws a new address at its leisure, and the next key must not reach the item that was left.
-const inAddress = () => new URLSearchParams(location.hash.split("?")[1]).get("item") ?? undefined;
+const inAddress = (name: string) => new URLSearchParams(location.hash.split("?")[1]).get(name) ?? undefined;
+
+/** The router draws a new address at its leisure, and the next key must not reach the item or list that was left. */
+export function usePromptParam(name: string): [string | undefined, (value: string | undefined) => void] {
+  const [, setParam] = useParam(name);
+  function set(value: string | undefined) {
+    setParam(value);
+    dispatchEvent(new Event(MOVED));
+  }
+  return [useSyncExternalStore(watch, () => inAddress(name)), set];
+}
+
+export interface Onward {
+  /** The item that the decision has made. */
+  next?: string;
+  /** The item may need more than one decision. */
+  staysIfListed?: boolean;
+}
 
 export function useSelection(entries: Entry[]) {
-  const [, setItem] = useParam("item");
-  const selected = useSyncExternalStore(watch, inAddress);
+  const [selected, select] = usePromptParam("item");
   const index = entries.findIndex((entry) => entry.key === selected);
   const lastIndex = useRef(0);
   const mayPickFirst = useRef(true);
-
-  function select(key: string | undefined) {
-    setItem(key);
-    dispatchEvent(new Event(MOVED));
-  }
+  const listed = useRef(entries);
+  useLayoutEffect(() => void (listed.current = entries));
 
   useEffect(() => {
     if (index >= 0) lastIndex.current = index;
@@ -43,12 +55,19 @@ export function useSelection(entries: Entry[]) {
       const entry = entries[Math.max(0, Math.min(next, entries.length - 1))];
       if (entry) select(entry.key);
     },
-    /** Leaves the decided items for the next one, unless the person has gone elsewhere meanwhile. */
-    moveOn(decided: (string | undefined)[] = [selected], to?: string) {
-      if (inAddress() !== selected || !decided.includes(selected)) return;
-      const waits = (entry: Entry) => !decided.includes(entry.key);
-      const following = entries.slice(index >= 0 ? index : lastIndex.current).find(waits);
-      select(to ?? (following ?? entries.filter(waits).at(-1))?.key);
+    /**
+     * Leaves the decided items for the next one, unless the person has gone elsewhere meanwhile.
+     * `entries` is the list that they decided in, and gives the order. `listed` says what is left of it by now.
+     */
+    moveOn(decided: string[], { next, staysIfListed }: Onward = {}) {
+      if (!selected || inAddress("item") !== selected || !decided.includes(selected)) return;
+      const keys = listed.current.map((entry) => entry.key);
+      if (staysIfListed && keys.includes(selected)) return;
+      const waiting = keys.filter((key) => !decided.includes(key));
+      const following = entries
+        .slice(index >= 0 ? index : lastIndex.current)
+        .find((entry) => waiting.includes(entry.key));
+      select(next ?? following?.key ?? waiting.at(-1));
     },
   };
 }

@@ -9,25 +9,28 @@ import { useSkillPlace } from "./place";
 
 export function Archiving({ archived }: { archived?: boolean }) {
   const { id, asOf } = useSkillPlace();
-  const [isAsking, setAsking] = useState(false);
+  // Fixed when the dialog opens, so that a live update cannot turn it into its opposite.
+  const [asked, setAsked] = useState<"Archive" | "Restore">();
   const archive = useAction(LibraryArchiveDocument, "Archived.");
   const restore = useAction(LibraryRestoreDocument, "Restored.");
   if (!useMay("OPERATOR") || asOf) return null;
   const verb = archived ? "Restore" : "Archive";
   return (
     <span className="row end">
-      <button className={archived ? "" : "quiet"} onClick={() => setAsking(true)}>
+      <button className={archived ? "" : "quiet"} onClick={() => setAsked(verb)}>
         {archived ? <ArchiveRestore /> : <Archive />} {verb} skill
       </button>
-      {isAsking && (
+      {asked && (
         <ReasonDialog
-          title={`${verb} this skill`}
-          verb={verb}
-          danger={!archived}
-          onSubmit={(reason) => (archived ? restore : archive).run({ id, reason })}
-          onClose={() => setAsking(false)}
+          title={`${asked} this skill`}
+          verb={asked}
+          danger={asked === "Archive"}
+          onSubmit={(reason) => (asked === "Archive" ? archive : restore).run({ id, reason })}
+          onClose={() => setAsked(undefined)}
         >
-          {archived ? "Agents will find it and get it again." : "Agents will no longer get it. Nothing is deleted."}
+          {asked === "Restore"
+            ? "Agents will find it and get it again."
+            : "Agents will no longer get it. Nothing is deleted."}
         </ReasonDialog>
       )}
     </span>
