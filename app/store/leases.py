@@ -1,6 +1,8 @@
 """Leases and checkpoints for background work. They are not in the log: losing them only repeats work."""
 
+import os
 import secrets
+import socket
 from dataclasses import dataclass
 
 from pymongo import ReturnDocument
@@ -27,7 +29,8 @@ class Leases:
 
     async def take(self, name: str, seconds: float) -> Lease | None:
         """None while someone else holds it."""
-        holder = secrets.token_hex(12)
+        # The host and process tell an operator who holds it. Only the random part tells holders apart.
+        holder = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(12)}"
         taken = {"holder": holder, "expires_at": _in(seconds), "attempt": {"$add": [{"$ifNull": ["$attempt", 0]}, 1]}}
         is_free = {"$lt": [{"$ifNull": ["$expires_at", None]}, "$$NOW"]}
         change = {field: {"$cond": [is_free, value, f"${field}"]} for field, value in taken.items()}

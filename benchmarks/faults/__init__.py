@@ -1,0 +1,1 @@
+"""Writers and subscribers on two nodes and a replica set, under faults. See docs/faults.md."""

@@ -1,0 +1,97 @@
+"""The processes and loopback ports of one run. Nothing that it starts outlives it."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from shutil import rmtree
+from typing import TypeVar
+
+T = TypeVar("T")
+Process = subprocess.Popen[bytes]
+
+HOST = "127.0.0.1"
+ROOT = Path(__file__).parents[2]
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Stuck(Exception):
+    """Something that the run waits for did not happen."""
+
+
+class Processes:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._started: list[Process] = []
+        self._reserved: list[socket.socket] = []
+
+    def reserve_port(self) -> int:
+        """Bound but never listening, so no stranger is given the port while its server is down."""
+        holder = socket.socket()
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind((HOST, 0))
+        self._reserved.append(holder)
+        return int(holder.getsockname()[1])
+
+    def log(self, name: str) -> Path:
+        return self.folder / f"{name}.log"
+
+    def start(self, name: str, command: Sequence[object], settings: Mapping[str, object] | None = None) -> Process:
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("LIVING_SKILLS_")}
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+        own = {f"LIVING_SKILLS_{key.upper()}": str(value) for key, value in (settings or {}).items()}
+        with self.log(name).open("ab") as log:
+            process = subprocess.Popen(
+                [str(word) for word in command],
+                env=inherited | own | {"LC_ALL": "C.UTF-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        self._started.append(process)
+        return process
+
+    def end_all(self) -> None:
+        # SIGKILL also ends a process that is frozen, and the data is not wanted.
+        for process in self._started:
+            process.kill()
+        for process in self._started:
+            process.wait()
+        for holder in self._reserved:
+            holder.close()
+
+
+@contextlib.contextmanager
+def own_processes(keep_logs: Path | None = None) -> Iterator[Processes]:
+    processes = Processes(Path(tempfile.mkdtemp(prefix="living-skills-faults-")))
+    before = {stop: signal.signal(stop, signal.default_int_handler) for stop in _STOP_SIGNALS}
+    try:
+        yield processes
+    finally:
+        for stop in _STOP_SIGNALS:
+            signal.signal(stop, signal.SIG_IGN)  # A second Ctrl-C must not cut this short.
+        processes.end_all()
+        try:
+            if keep_logs:
+                keep_logs.mkdir(parents=True, exist_ok=True)
+                for log in processes.folder.glob("*.log"):
+                    (keep_logs / log.name).write_bytes(log.read_bytes())
+        finally:
+            rmtree(processes.folder, ignore_errors=True)
+            for stop, handler in before.items():
+                signal.signal(stop, handler)
+
+
+async def until(look: Callable[[], Awaitable[T | None]], what: str, seconds: float = 300, pause: float = 0.1) -> T:
+    deadline = time.monotonic() + seconds
+    while not (found := await look()):
+        if time.monotonic() > deadline:
+            raise Stuck(f"Waited {seconds:.0f} s for {what}.")
+        await asyncio.sleep(pause)
+    return found

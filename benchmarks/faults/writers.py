@@ -1,0 +1,165 @@
+"""Agents that report runs and remember things, and send each request until a node answers it."""
+
+import asyncio
+import base64
+import itertools
+import random
+import string
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from benchmarks.faults.checks import Answered
+from benchmarks.faults.wire import BROKEN, Connection, Json
+
+SKILLS = [f"steady-{n}" for n in range(16)]
+_FIRST_TIMEOUT_SECONDS, _LONGEST_TIMEOUT_SECONDS = 3, 60
+_TRY_AGAIN = {"UNAVAILABLE", "RATE_LIMITED"}
+_REPEATED_SHARE = 0.02
+_SILENT_SHARE = 0.03
+_RUNS_IN_A_PATTERN = 24
+
+_MUTATIONS = {
+    name: f"mutation($input: {name[0].upper()}{name[1:]}Input!) {{ answer: {name}(input: $input) {{ id }} }}"
+    for name in ("recordExecution", "startExecution", "finishExecution", "remember")
+}
+_STEPS = """mutation($executionId: ID!, $steps: [StepInput!]!, $idempotencyKey: String) {
+  answer: recordSteps(executionId: $executionId, steps: $steps, idempotencyKey: $idempotencyKey) { id } }"""
+_IMPORT = "mutation($input: ImportSkillsInput!) { importSkills(input: $input) { error { message } } }"
+
+
+@dataclass
+class Record:
+    """What all the writers were told."""
+
+    acknowledged: list[Answered] = field(default_factory=list)
+    # Reports on a run that was abandoned while a fault held its writer up.
+    refused: list[Answered] = field(default_factory=list)
+    wrong_answers: list[str] = field(default_factory=list)
+    silent_runs: list[str] = field(default_factory=list)
+    failing_skills: list[str] = field(default_factory=list)
+    kinds: Counter[str] = field(default_factory=Counter)
+    retries: int = 0
+    repeats: int = 0
+    numbers: "itertools.count[int]" = field(default_factory=itertools.count)
+
+
+class Writer:
+    def __init__(self, ports: Sequence[int], token: str, record: Record, seed: str) -> None:
+        self._connections = [Connection(port, token) for port in ports]
+        self._record = record
+        self._random = random.Random(seed)
+        self._node = self._random.randrange(len(ports))
+
+    async def work(self, is_done: Callable[[], bool], is_ahead: Callable[[], bool]) -> None:
+        """A writer that is ahead of the faults slows down, so that each fault still meets writes."""
+        while not is_done():
+            if self._random.random() < 0.2:
+                self._change_node()
+            task = self._random.choices([self.whole_run, self._run_in_parts, self._remember], [4, 5, 1])[0]
+            await task(self._random.choice(SKILLS))
+            for _ in range(self._random.randint(10, 30)):
+                if is_ahead() and not is_done():
+                    await asyncio.sleep(0.1)
+
+    async def publish(self, names: Sequence[str]) -> None:
+        texts = (f"---\nname: {name}\ndescription: Does {name}.\n---\nDo it.\n".encode() for name in names)
+        packages = [{"files": [{"path": "SKILL.md", "content": base64.b64encode(text).decode()}]} for text in texts]
+        for package in packages:
+            # A package's own failure is in the data, not among the errors.
+            while error := (await self.ask(_IMPORT, {"input": {"packages": [package]}}))["data"]["importSkills"][0][
+                "error"
+            ]:
+                self._record.retries += 1
+                if "Try again" not in error["message"]:
+                    raise RuntimeError(error["message"])
+
+    async def fail_in_a_pattern(self, skill: str) -> None:
+        """Enough for the service to draft a proposal: every run that skips the check fails."""
+        self._record.failing_skills.append(skill)
+        for index in range(_RUNS_IN_A_PATTERN):
+            await self.whole_run(skill, fails=index % 2 == 1)
+
+    async def whole_run(self, skill: str, fails: bool = False) -> None:
+        start, step, end = marks = self._marks("abc")
+        fields = {
+            "skillId": skill,
+            "task": start,
+            "steps": [{"tool": "guess" if fails else "check", "input": step}],
+            "result": "FAILED" if fails else "SUCCEEDED",
+            "outputs": end,
+        }
+        await self._write("recordExecution", marks, fields)
+
+    async def _run_in_parts(self, skill: str) -> None:
+        marks = self._marks("a")
+        if not (run := await self._write("startExecution", marks, {"skillId": skill, "task": marks[0]})):
+            return
+        for _ in range(self._random.randint(1, 3)):
+            marks = self._marks("b")
+            steps = [{"tool": "check", "input": marks[0]}]
+            if not await self._write("recordSteps", marks, {"executionId": run, "steps": steps}):
+                return
+        if self._random.random() < _SILENT_SHARE:
+            self._record.silent_runs.append(run)
+            return
+        marks = self._marks("c")
+        await self._write("finishExecution", marks, {"executionId": run, "result": "SUCCEEDED", "outputs": marks[0]})
+
+    async def fall_silent(self) -> None:
+        marks = self._marks("a")
+        if run := await self._write("startExecution", marks, {"skillId": SKILLS[0], "task": marks[0]}):
+            self._record.silent_runs.append(run)
+
+    async def _remember(self, skill: str) -> None:
+        marks = self._marks("k")
+        words = ("".join(self._random.choices(string.ascii_lowercase, k=7)) for _ in range(6))
+        await self._write("remember", marks, {"skillId": skill, "content": " ".join([*marks, *words])})
+
+    async def _write(self, kind: str, marks: tuple[str, ...], fields: Json) -> str | None:
+        record, key = self._record, f"{kind}-{marks[0]}"
+        fields = fields | {"idempotencyKey": key}
+        query, variables = (_MUTATIONS[kind], {"input": fields}) if kind in _MUTATIONS else (_STEPS, fields)
+        answer = await self.ask(query, variables)
+        if errors := answer.get("errors"):
+            if "executionId" in fields and errors[0]["extensions"]["code"] == "CONFLICT":
+                record.refused.append(Answered(key, marks, fields["executionId"]))
+            else:
+                record.wrong_answers.append(f"{key} was refused: {errors[0]['message']}")
+            return None
+        id: str = answer["data"]["answer"]["id"]
+        record.acknowledged.append(Answered(key, marks, id))
+        record.kinds[kind] += 1
+        if self._random.random() < _REPEATED_SHARE:
+            # As if the answer had been lost on its way.
+            record.repeats += 1
+            self._change_node()
+            if (again := await self.ask(query, variables)) != answer:
+                record.wrong_answers.append(f"{key} was answered {answer}, and then {again}")
+        return id
+
+    async def ask(self, query: str, variables: Json, seconds: float = _FIRST_TIMEOUT_SECONDS) -> Json:
+        for attempt in itertools.count():
+            try:
+                answer = await self._connections[self._node].ask(query, variables, seconds)
+                if not any(error["extensions"]["code"] in _TRY_AGAIN for error in answer.get("errors", ())):
+                    break
+            except TimeoutError:
+                seconds = max(seconds, min(2 * seconds, _LONGEST_TIMEOUT_SECONDS))
+            except BROKEN:
+                pass
+            self._record.retries += 1
+            self._change_node()
+            await asyncio.sleep(min(0.05 * attempt, 0.5))
+        return answer
+
+    def close(self) -> None:
+        for connection in self._connections:
+            connection.close()
+
+    def _change_node(self) -> None:
+        self._node = (self._node + 1) % len(self._connections)
+
+    def _marks(self, parts: str) -> tuple[str, ...]:
+        number = next(self._record.numbers)
+        return tuple(f"mark{number}{part}" for part in parts)
