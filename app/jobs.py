@@ -28,8 +28,12 @@ class Job:
     id: str
     # The service itself. Its commits are refused once another node has taken the job over.
     caller: Caller
-    # Above 1, an earlier attempt failed or its node died.
-    attempt: int
+    lease: Lease
+
+    @property
+    def attempt(self) -> int:
+        """Above 1, an earlier attempt failed or its node died."""
+        return self.lease.attempt
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,6 +71,8 @@ def following(
         after = await workspace.leases.checkpoint(name)
         async for events in workspace.log.pages(only, after=after, up_to=await workspace.position()):
             await handle(job.caller, events)
+            # A handler may take the fence's refusal for an ordinary conflict, and return with its work undone.
+            await workspace.leases.check(job.lease)
             await workspace.leases.advance(name, events[-1].position)
 
     return Duty(name=name, pending=pending, work=work, woken_by=frozenset(types), settle_seconds=settle_seconds)
@@ -179,7 +185,7 @@ class Scheduler:
         async def work() -> None:
             # Another node may have finished it just before the lease was taken.
             if id in await duty.pending(caller):
-                await duty.work(Job(id, replace(caller, workspace=caller.workspace.fenced(lease)), lease.attempt))
+                await duty.work(Job(id, replace(caller, workspace=caller.workspace.fenced(lease)), lease))
 
         working = asyncio.create_task(work())
         try:

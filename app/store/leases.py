@@ -49,8 +49,8 @@ class Leases:
     async def release(self, lease: Lease) -> None:
         await self._rows.delete_one(self._held(lease))
 
-    async def check(self, lease: Lease, session: Session) -> None:
-        """The fence. It runs under the head, so no write of a former holder can follow one of its successor."""
+    async def check(self, lease: Lease, session: Session | None = None) -> None:
+        """The fence. Run under the head, it lets no write of a former holder follow one of its successor."""
         if not await self._rows.find_one(self._held(lease), session=session):
             raise Conflict("Another node has taken over this work.")
 

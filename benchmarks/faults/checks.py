@@ -55,7 +55,11 @@ def unaccounted(acknowledged: Iterable[Answered], refused: Iterable[Answered], l
     abandoned = {event.subject.partition(":")[2] for event in log if event.type == ABANDONED}
     return [
         *(f"{mark} is in the log, unacknowledged" for event in log for mark in event.marks if mark not in known),
-        *(f"{write.key} was refused, though its run was not abandoned" for write in refused if write.id not in abandoned),
+        *(
+            f"{write.key} was refused, though its run was not abandoned"
+            for write in refused
+            if write.id not in abandoned
+        ),
     ]
 
 

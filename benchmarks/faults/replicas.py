@@ -38,7 +38,9 @@ class Member:
             *(mongod(), *self._options, "--dbpath", data, "--bind_ip", HOST, "--port", self.port),
             *("--wiredTigerCacheSizeGB", CACHE_GB, "--oplogSize", 1024, "--nounixsocket", "--quiet"),
             # A killed member replays its oplog from the last checkpoint, so keep that recent.
-            *("--syncdelay", 15, "--setParameter", "diagnosticDataCollectionEnabled=false"),
+            *("--syncdelay", 30, "--setParameter", "diagnosticDataCollectionEnabled=false"),
+            # Neither helps here, and the members share the processor with the nodes.
+            *("--slowms", 10_000, "--setParameter", "mirrorReads={samplingRate: 0.0}"),
         ]
         self.process = self._processes.start(self.name, command)
 

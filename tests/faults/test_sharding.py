@@ -1,0 +1,27 @@
+"""What needs no cluster. `python -m benchmarks.faults.sharded` checks the rest on a real one."""
+
+from contextlib import closing
+
+import pytest
+
+from app.errors import InvalidInput
+from app.store.mongo import Mongo
+from app.store.sharding import Span, shard, shard_new_collections, spans_of
+
+
+def test_the_ranges_cover_every_name_once():
+    assert spans_of("one", {}) == [Span(None, None, "one")]
+    assert spans_of("one", {"t": "three", "m": "two"}) == [
+        Span(None, "m", "one"),
+        Span("m", "t", "two"),
+        Span("t", None, "three"),
+    ]
+    with pytest.raises(InvalidInput, match="starts at a workspace name"):
+        spans_of("one", {"": "two"})
+
+
+async def test_a_replica_set_starts_as_usual_and_cannot_be_sharded(server):
+    with closing(await Mongo.connect(server.mongo_url)) as mongo:
+        await shard_new_collections(mongo)
+        with pytest.raises(InvalidInput, match="not a sharded cluster"):
+            await shard(mongo, {})
