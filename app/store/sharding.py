@@ -5,7 +5,8 @@ every collection, so the balancer cannot part a workspace's events from its proj
 spans shards shows on one before the other, and a reader could then see a head whose events it cannot yet read.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ SHARD_KEY = {"workspace": 1}
 COLLECTIONS = (*DOCUMENTS, HEADS, LEASES, BLOBS, EMBEDDINGS, EVENTS)
 _ZONE_PREFIX = f"{APP_NAME}-"
 _UNAUTHORIZED = 13
+_NOT_A_CLUSTER = "This MongoDB is not a sharded cluster. Point LIVING_SKILLS_MONGO_URL at a mongos."
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,17 @@ def spans_of(home: str, starts: Mapping[str, str]) -> list[Span]:
     ]
 
 
+async def shard_database(url: str | None, database: str | None, ranges: Sequence[str]) -> list[Span]:
+    """For the command line, where each range is written `NAME=SHARD`."""
+    starts = {name: target for name, _, target in (text.partition("=") for text in ranges)}
+    if len(starts) < len(ranges) or not all(starts.values()):
+        raise InvalidInput("Write each range as NAME=SHARD, such as `m=shard2`, and each name once.")
+    if url is None:
+        raise InvalidInput(_NOT_A_CLUSTER)
+    with closing(await Mongo.connect(url, database)) as mongo:
+        return await shard(mongo, starts)
+
+
 async def shard(mongo: Mongo, starts: Mapping[str, str]) -> list[Span]:
     """Shards every collection, and returns once the data is in place. It may be run again, also with other ranges.
 
@@ -54,7 +67,7 @@ async def shard(mongo: Mongo, starts: Mapping[str, str]) -> list[Span]:
     """
     admin = mongo.client.admin
     if not await _is_cluster(mongo):
-        raise InvalidInput("This MongoDB is not a sharded cluster. Point LIVING_SKILLS_MONGO_URL at a mongos.")
+        raise InvalidInput(_NOT_A_CLUSTER)
     try:
         shards = [one["_id"] for one in (await admin.command("listShards"))["shards"]]
         if unknown := set(starts.values()) - set(shards):

@@ -56,7 +56,7 @@ def unaccounted(acknowledged: Iterable[Answered], refused: Iterable[Answered], l
     return [
         *(f"{mark} is in the log, unacknowledged" for event in log for mark in event.marks if mark not in known),
         *(
-            f"{write.key} was refused, though its run was not abandoned"
+            f"{write.key} was refused, but its run not abandoned"
             for write in refused
             if write.id not in abandoned
         ),

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import psutil
 from pymongo.errors import OperationFailure, PyMongoError
 
-from app.store.mongo import HEADS, LEASES
+from app.store.mongo import APP_NAME, HEADS, LEASES
 from benchmarks.faults.nodes import DATABASE, LEASE_SECONDS, WORKSPACE, Node
 from benchmarks.faults.processes import until
 from benchmarks.faults.replicas import Client, ReplicaSet, Row
@@ -22,6 +22,8 @@ KILL_NODE, KILL_IN_TRANSACTION = "node killed", "node killed inside a transactio
 FREEZE, KILL_PRIMARY, STALL = "node frozen past its lease", "primary killed", "subscribers stalled"
 KINDS = (KILL_NODE, KILL_IN_TRANSACTION, FREEZE, KILL_PRIMARY, STALL)
 _STALL_SECONDS = 2
+# A node's last commit or release may still be on its way when it is frozen.
+_IN_FLIGHT_SECONDS = 0.1
 _WRITE_CONFLICT = 112
 
 
@@ -43,6 +45,8 @@ class Injector:
     # By kind of fault: seconds from each fault until a new write was acknowledged.
     resumed_after: dict[str, list[float]] = field(default_factory=dict)
     leases_taken_over: int = 0
+    # While a node is to be caught in a transaction, a trickle of writes would not do.
+    needs_full_load: bool = False
 
     async def inject(self, kind: str) -> None:
         await {
@@ -57,24 +61,28 @@ class Injector:
         await self._kill(self.chance.choice(self.nodes), KILL_NODE, time.monotonic())
 
     async def _kill_in_transaction(self) -> None:
-        node = self.chance.choice(self.nodes)
-
-        async def frozen_at() -> float | None:
+        async def caught() -> tuple[Node, float] | None:
             primary = (await self.replicas.whole()).client
-            for _ in range(20):
-                with suppress(PyMongoError):
-                    if await _open_transactions(primary, node):
-                        node.process.send_signal(signal.SIGSTOP)
-                        moment = time.monotonic()
-                        if await _holds_the_head(primary, node):
-                            return moment
-                node.process.send_signal(signal.SIGCONT)
-                await asyncio.sleep(0.01)
+            # Both stand still while it is found out which of them holds the head.
+            for node in self.nodes:
+                node.process.send_signal(signal.SIGSTOP)
+            frozen_at, holder = time.monotonic(), None
+            with suppress(PyMongoError):
+                holder = await _holder_of_the_head(primary, self.nodes)
+            for node in self.nodes:
+                if node is not holder:
+                    node.process.send_signal(signal.SIGCONT)
+            if holder:
+                return holder, frozen_at
+            # Let them run for as long as they stood, however slow the machine is.
+            await asyncio.sleep(time.monotonic() - frozen_at)
             return None
 
+        self.needs_full_load = True
+        holder, frozen_at = await until(caught, "a node to be caught holding the head", pause=0)
+        self.needs_full_load = False
         # The clock starts at the freeze, since that is when writes stop.
-        moment = await until(frozen_at, f"{node.name} to be caught holding the head", pause=0)
-        await self._kill(node, KILL_IN_TRANSACTION, moment)
+        await self._kill(holder, KILL_IN_TRANSACTION, frozen_at)
 
     async def _kill(self, node: Node, kind: str, since: float) -> None:
         node.process.kill()
@@ -92,7 +100,7 @@ class Injector:
                 for node in self.nodes:
                     if lease and f":{node.process.pid}:" in lease["holder"]:
                         node.process.send_signal(signal.SIGSTOP)
-                        await asyncio.sleep(0.1)  # Its release may be on the way.
+                        await asyncio.sleep(_IN_FLIGHT_SECONDS)
                         if await leases.find_one(lease):
                             return node, lease
             for node in self.nodes:
@@ -100,15 +108,15 @@ class Injector:
             return None
 
         node, lease = await until(frozen_holder, "a node to be caught holding a lease", pause=0.01)
-        thaw_at = time.monotonic() + LEASE_SECONDS + 1
+        since = time.monotonic() - _IN_FLIGHT_SECONDS
 
         async def is_taken_over() -> bool:
             with suppress(PyMongoError):
                 return not await leases.find_one(lease)
             return False
 
-        await self._time_a_write(FREEZE, thaw_at - LEASE_SECONDS - 1.1, self._others(node))
-        await asyncio.sleep(thaw_at - time.monotonic())
+        await self._time_a_write(FREEZE, since, self._others(node))
+        await asyncio.sleep(since + LEASE_SECONDS + 1 - time.monotonic())
         # If the frozen node had all but finished, nobody needs its lease.
         with suppress(TimeoutError):
             await asyncio.wait_for(until(is_taken_over, "the lease to be taken over"), 2 * LEASE_SECONDS)
@@ -141,32 +149,33 @@ class Injector:
         return [other for other in self.nodes if other is not node]
 
 
-async def _open_transactions(primary: Client, node: Node) -> set[tuple[bytes, int]]:
-    """Those that came over the node's own connections."""
-    stages: list[Row] = [
-        {"$currentOp": {"allUsers": True, "idleSessions": True}},
-        {"$match": {"transaction.timeOpenMicros": {"$exists": True}}},
-        {"$project": {"client": True, "lsid.id": True, "transaction.parameters.txnNumber": True}},
-    ]
-    found = await (await primary.admin.aggregate(stages)).to_list()
-    links = psutil.Process(node.process.pid).net_connections("tcp4") if found else []
-    own = {f"{link.laddr[0]}:{link.laddr[1]}" for link in links if link.laddr}
-    return {
-        (bytes(one["lsid"]["id"]), one["transaction"]["parameters"]["txnNumber"])
-        for one in found
-        if one.get("client") in own
-    }
-
-
-async def _holds_the_head(primary: Client, node: Node) -> bool:
-    """The frozen node has a transaction open both before and after a rival's write to the head is turned away."""
-    await asyncio.sleep(0.1)  # Its commit may be on the way.
-    if not (before := await _open_transactions(primary, node)):
-        return False
+async def _holder_of_the_head(primary: Client, frozen: Sequence[Node]) -> Node | None:
+    """The node that has the only open transaction, both before and after a rival's write to the head is refused."""
+    await asyncio.sleep(_IN_FLIGHT_SECONDS)
+    if len(before := await _open_transactions(primary)) != 1:
+        return None
     async with primary.start_session() as session:
         await session.start_transaction()  # Never committed: leaving the session aborts it.
         try:
             await primary[DATABASE][HEADS].update_one({"_id": WORKSPACE}, {"$set": {"rival": 1}}, session=session)
+            return None
         except OperationFailure as error:
-            return error.code == _WRITE_CONFLICT and bool(before & await _open_transactions(primary, node))
-    return False
+            if error.code != _WRITE_CONFLICT:
+                raise
+    if before[0]["active"] or await _open_transactions(primary) != before:
+        return None
+    return next((node for node in frozen if before[0]["client"] in _addresses_of(node)), None)
+
+
+async def _open_transactions(primary: Client) -> list[Row]:
+    stages: list[Row] = [
+        {"$currentOp": {"allUsers": True, "idleSessions": True}},
+        {"$match": {"appName": APP_NAME, "transaction.timeOpenMicros": {"$exists": True}}},
+        {"$project": {"client": True, "active": True, "lsid.id": True, "transaction.parameters.txnNumber": True}},
+    ]
+    return await (await primary.admin.aggregate(stages)).to_list()
+
+
+def _addresses_of(node: Node) -> set[str]:
+    links = psutil.Process(node.process.pid).net_connections("tcp4")
+    return {f"{link.laddr[0]}:{link.laddr[1]}" for link in links if link.laddr}

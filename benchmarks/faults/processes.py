@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import os
 import signal
 import socket
@@ -19,6 +20,8 @@ Process = subprocess.Popen[bytes]
 HOST = "127.0.0.1"
 ROOT = Path(__file__).parents[2]
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_PR_SET_PDEATHSIG = 1
+_LIBC = ctypes.CDLL(None)
 
 
 class Stuck(Exception):
@@ -53,6 +56,9 @@ class Processes:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                # As with the embedded MongoDB: Ctrl-C reaches only the harness, which then ends each of them.
+                start_new_session=True,
+                preexec_fn=_die_with_the_harness,
             )
         self._started.append(process)
         return process
@@ -65,6 +71,11 @@ class Processes:
             process.wait()
         for holder in self._reserved:
             holder.close()
+
+
+def _die_with_the_harness() -> None:
+    """For when the harness is itself killed, and cannot end them."""
+    _LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from pymongo import AsyncMongoClient
 from pymongo.errors import PyMongoError
 
 from app.store.mongo import APP_NAME, EVENTS, HEADS, Mongo
-from app.store.sharding import COLLECTIONS, SHARD_KEY, shard, shard_new_collections
+from app.store.sharding import COLLECTIONS, SHARD_KEY, shard, shard_database, shard_new_collections
 from benchmarks.faults.nodes import DATABASE, WORKSPACE, Node
 from benchmarks.faults.processes import HOST, ROOT, Processes, Stuck, own_processes, until
 from benchmarks.faults.replicas import Client, ReplicaSet, mongod
@@ -67,7 +67,7 @@ async def _run(processes: Processes, tests: list[str]) -> None:
         await router[DATABASE].drop_collection(COLLECTIONS[-2])
         await mongo.create_indexes()
         await shard_new_collections(mongo)
-        await shard(mongo, {"w8": "two"})
+        await shard_database(url, DATABASE, ["w8=two"])
         await _check_layout(router, shards[1:], first_workspace_on="one")
         await _check_recovery(processes, router, url)
 

@@ -58,11 +58,13 @@ class Trial:
             stack.push_async_callback(self._replicas.close)
             stack.push_async_callback(self._client.close)
             await self._replicas.start()
+            self._say("The replica set is up.")
             # One after the other: the first lays out the database.
-            self._tokens = [await node.start() for node in self._nodes][0]  # noqa: RUF015
+            self._tokens = await self._nodes[0].start()
+            await self._nodes[1].start()
             admin = stack.enter_context(closing(self._writer(self._nodes, self._tokens.admin)))
             await admin.publish([*SKILLS, *(f"failing-{n}" for n in range(self._plan.faults))])
-            self._say("The replica set and both nodes are up.")
+            self._say("Both nodes are up.")
 
             subscribers = self._subscribers()
             chance = random.Random(self._plan.seed)
@@ -97,9 +99,12 @@ class Trial:
         def is_done() -> bool:
             return self._injected.total() == plan.faults and len(acknowledged) >= plan.writes
 
+        def is_ahead() -> bool:
+            return len(acknowledged) >= self._writes_due(1) and not injector.needs_full_load
+
         async def write() -> None:
             with closing(self._writer(self._nodes)) as writer:
-                await writer.work(is_done, lambda: len(acknowledged) >= self._writes_due(1))
+                await writer.work(is_done, is_ahead)
 
         async def give_work(index: int) -> None:
             with closing(self._writer(self._nodes)) as writer:

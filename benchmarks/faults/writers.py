@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from benchmarks.faults.checks import Answered
+from benchmarks.faults.processes import Stuck
 from benchmarks.faults.wire import BROKEN, Connection, Json
 
 SKILLS = [f"steady-{n}" for n in range(16)]
@@ -25,7 +26,7 @@ _MUTATIONS = {
 }
 _STEPS = """mutation($executionId: ID!, $steps: [StepInput!]!, $idempotencyKey: String) {
   answer: recordSteps(executionId: $executionId, steps: $steps, idempotencyKey: $idempotencyKey) { id } }"""
-_IMPORT = "mutation($input: ImportSkillsInput!) { importSkills(input: $input) { error { message } } }"
+_IMPORT = "mutation($input: ImportSkillsInput!) { importSkills(input: $input) { error { code message } } }"
 
 
 @dataclass
@@ -65,14 +66,14 @@ class Writer:
     async def publish(self, names: Sequence[str]) -> None:
         texts = (f"---\nname: {name}\ndescription: Does {name}.\n---\nDo it.\n".encode() for name in names)
         packages = [{"files": [{"path": "SKILL.md", "content": base64.b64encode(text).decode()}]} for text in texts]
-        for package in packages:
-            # A package's own failure is in the data, not among the errors.
-            while error := (await self.ask(_IMPORT, {"input": {"packages": [package]}}))["data"]["importSkills"][0][
-                "error"
-            ]:
-                self._record.retries += 1
-                if "Try again" not in error["message"]:
-                    raise RuntimeError(error["message"])
+        # A package's own failure is in the data, not among the errors. Importing one again changes nothing.
+        while True:
+            answer = await self.ask(_IMPORT, {"input": {"packages": packages}}, _LONGEST_TIMEOUT_SECONDS)
+            errors = [one["error"] for one in answer["data"]["importSkills"] if one["error"]]
+            if not errors:
+                return
+            if any(error["code"] not in _TRY_AGAIN for error in errors):
+                raise Stuck(f"The skills were refused: {errors}")
 
     async def fail_in_a_pattern(self, skill: str) -> None:
         """Enough for the service to draft a proposal: every run that skips the check fails."""

@@ -6,7 +6,7 @@ import pytest
 
 from app.errors import InvalidInput
 from app.store.mongo import Mongo
-from app.store.sharding import Span, shard, shard_new_collections, spans_of
+from app.store.sharding import Span, shard, shard_database, shard_new_collections, spans_of
 
 
 def test_the_ranges_cover_every_name_once():
@@ -25,3 +25,9 @@ async def test_a_replica_set_starts_as_usual_and_cannot_be_sharded(server):
         await shard_new_collections(mongo)
         with pytest.raises(InvalidInput, match="not a sharded cluster"):
             await shard(mongo, {})
+
+
+@pytest.mark.parametrize("ranges", [["m"], ["m="], ["m=one", "m=two"]])
+async def test_a_range_that_is_not_clear_is_refused(ranges):
+    with pytest.raises(InvalidInput, match="NAME=SHARD"):
+        await shard_database(None, None, ranges)
