@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 import psutil
-from pymongo.errors import OperationFailure, PyMongoError
+from pymongo.errors import ConnectionFailure, OperationFailure
 
 from app.store.mongo import APP_NAME, HEADS, LEASES
 from benchmarks.faults.nodes import DATABASE, LEASE_SECONDS, WORKSPACE, Node
@@ -25,6 +25,8 @@ _STALL_SECONDS = 2
 # A node's last commit or release may still be on its way when it is frozen.
 _IN_FLIGHT_SECONDS = 0.1
 _WRITE_CONFLICT = 112
+# A busy machine has elections that nobody planned.
+_PASSING = (ConnectionFailure, OperationFailure)
 
 
 def schedule(seed: int, count: int) -> list[str]:
@@ -62,13 +64,12 @@ class Injector:
 
     async def _kill_in_transaction(self) -> None:
         async def caught() -> tuple[Node, float] | None:
-            primary = (await self.replicas.whole()).client
             # Both stand still while it is found out which of them holds the head.
             for node in self.nodes:
                 node.process.send_signal(signal.SIGSTOP)
             frozen_at, holder = time.monotonic(), None
-            with suppress(PyMongoError):
-                holder = await _holder_of_the_head(primary, self.nodes)
+            with suppress(*_PASSING):
+                holder = await _holder_of_the_head(self.replicas.client, self.nodes)
             for node in self.nodes:
                 if node is not holder:
                     node.process.send_signal(signal.SIGCONT)
@@ -91,11 +92,11 @@ class Injector:
         await node.start()
 
     async def _freeze(self) -> None:
-        leases = (await self.replicas.whole()).client[DATABASE][LEASES]
+        leases = self.replicas.client[DATABASE][LEASES]
         running = {"holder": {"$exists": True}, "$expr": {"$gt": ["$expires_at", "$$NOW"]}}
 
         async def frozen_holder() -> tuple[Node, Row] | None:
-            with suppress(PyMongoError):
+            with suppress(*_PASSING):
                 lease = await leases.find_one(running, {"holder": True})
                 for node in self.nodes:
                     if lease and f":{node.process.pid}:" in lease["holder"]:
@@ -111,7 +112,7 @@ class Injector:
         since = time.monotonic() - _IN_FLIGHT_SECONDS
 
         async def is_taken_over() -> bool:
-            with suppress(PyMongoError):
+            with suppress(*_PASSING):
                 return not await leases.find_one(lease)
             return False
 

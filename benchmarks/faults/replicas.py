@@ -61,6 +61,7 @@ class ReplicaSet:
         self.members = [Member(processes, f"{name}-{n}", ["--replSet", name, *options]) for n in range(size)]
         self.addresses = ",".join(member.address for member in self.members)
         self.url = f"mongodb://{self.addresses}/?replicaSet={name}"
+        self.client: Client = AsyncMongoClient(self.url)
 
     async def start(self) -> None:
         for member in self.members:
@@ -90,4 +91,4 @@ class ReplicaSet:
         return await until(primary, f"the replica set {self.name} to be whole")
 
     async def close(self) -> None:
-        await asyncio.gather(*(member.client.close() for member in self.members))
+        await asyncio.gather(self.client.close(), *(member.client.close() for member in self.members))

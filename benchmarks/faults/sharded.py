@@ -102,7 +102,7 @@ async def _check_layout(router: Client, shards: list[ReplicaSet], first_workspac
         raise Stuck(f"Not sharded: {sorted(missing)}")
     held: dict[str, set[str]] = {}
     for replicas in shards:
-        own = replicas.members[0].client[DATABASE]
+        own = replicas.client[DATABASE]
         held[replicas.name] = {name for one in COLLECTIONS for name in await own[one].distinct("workspace")}
         events = await own[EVENTS].count_documents({})
         print(f"Shard {replicas.name}: {len(held[replicas.name])} workspaces, {events:,} events.", flush=True)

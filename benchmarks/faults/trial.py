@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 
-from pymongo import AsyncMongoClient
 from pymongo.errors import PyMongoError
+from pymongo.read_concern import ReadConcern
 
 from app.store.mongo import EVENTS, LEASES
 from benchmarks.faults import checks
@@ -18,7 +18,7 @@ from benchmarks.faults.checks import Logged
 from benchmarks.faults.injecting import Injector, schedule
 from benchmarks.faults.nodes import DATABASE, WORKSPACE, Node
 from benchmarks.faults.processes import Processes, Stuck, until
-from benchmarks.faults.replicas import Client, ReplicaSet, Row
+from benchmarks.faults.replicas import ReplicaSet, Row
 from benchmarks.faults.subscribers import Subscriber, sse, websocket
 from benchmarks.faults.writers import SKILLS, Record, Writer
 
@@ -47,8 +47,8 @@ class Trial:
         self._plan, self._say = plan, say
         self._replicas = ReplicaSet(processes, "faults", 3)
         self._nodes = [Node(processes, f"node-{n}", self._replicas.url) for n in range(2)]
-        self._client: Client = AsyncMongoClient(self._replicas.url, readConcernLevel="majority")
-        self._events = self._client[DATABASE][EVENTS]
+        self._database = self._replicas.client.get_database(DATABASE, read_concern=ReadConcern("majority"))
+        self._events = self._database[EVENTS]
         self._record = Record()
         self._injected: Counter[str] = Counter()
         self._writers_made = 0
@@ -56,7 +56,6 @@ class Trial:
     async def run(self) -> Report:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._replicas.close)
-            stack.push_async_callback(self._client.close)
             await self._replicas.start()
             self._say("The replica set is up.")
             # One after the other: the first lays out the database.
@@ -148,7 +147,7 @@ class Trial:
         with suppress(PyMongoError):
             jobs = {"workspace": WORKSPACE, "type": {"$in": [checks.ABANDONED, checks.DRAFTED]}}
             log = [_logged(row) async for row in self._events.find(jobs)]
-            is_busy = await self._client[DATABASE][LEASES].find_one({"$expr": {"$gt": ["$expires_at", "$$NOW"]}})
+            is_busy = await self._database[LEASES].find_one({"$expr": {"$gt": ["$expires_at", "$$NOW"]}})
             return not is_busy and not checks.jobs_not_once(self._record.silent_runs, self._record.failing_skills, log)
         return False
 
