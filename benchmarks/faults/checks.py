@@ -55,11 +55,7 @@ def unaccounted(acknowledged: Iterable[Answered], refused: Iterable[Answered], l
     abandoned = {event.subject.partition(":")[2] for event in log if event.type == ABANDONED}
     return [
         *(f"{mark} is in the log, unacknowledged" for event in log for mark in event.marks if mark not in known),
-        *(
-            f"{write.key} was refused, but its run not abandoned"
-            for write in refused
-            if write.id not in abandoned
-        ),
+        *(f"{write.key} was refused, but its run not abandoned" for write in refused if write.id not in abandoned),
     ]
 
 
