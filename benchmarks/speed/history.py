@@ -184,7 +184,7 @@ class _History:
             problem="Runs miss a step.",
             expected_effect="Fewer of them fail.",
             edits=(Edit(path="SKILL.md", old_text="## Steps\n", new_text=f"## Steps\n\n{step}\n"),),
-            execution_ids=tuple(id for project in PROJECTS for id in self._runs.get((skill, project), [])[:2]),
+            execution_ids=tuple(id for project in PROJECTS for id in self._runs.get((skill, project), [])[:3]),
         )
         proposal = await propose(self._agents[0], request)
         await apply_proposal(self._person, ApplyProposal(id=proposal.id))
