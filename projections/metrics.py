@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -13,7 +13,7 @@ from projections.checkpoints import Running, advance
 from projections.documents import Change, compound_id, record
 from projections.evaluations import EvaluationFinished
 from projections.events import Event
-from projections.executions import ExecutionResult, MeasuredFact, Measures
+from projections.executions import ExecutionFinished, ExecutionResult, MeasuredFact, Measures
 
 RECENT = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -82,12 +82,14 @@ class Tally(Counted):
     """One for each version, capability and project of a skill."""
 
     collection = "tallies"
-    indexes = (("skill_id",),)
+    indexes = (("skill_id", "version"),)
 
     last_ended_at: datetime | None = None
     last_evaluated_at: datetime | None = None
     # The latest verdicts, as `outcome` packs them, oldest first.
     recent: tuple[int, ...] = ()
+    # How many runs reported each result, whatever was made of it later.
+    results: dict[str, int] = field(default_factory=dict)
 
 
 @record
@@ -140,8 +142,12 @@ def _measured(fact: MeasuredFact, position: int) -> Iterator[Change[Any]]:
             recent.remove(before)
         if (after := outcome(fact.execution, run)) is not None:
             recent.append(after)
+        results = tally.results
+        if isinstance(fact, ExecutionFinished):
+            results = results | {fact.result.value: results.get(fact.result, 0) + 1}
         return replace(
             tally,
+            results=results,
             totals=recounted(tally.totals),
             recent=tuple(sorted(recent)[-RECENT:]),
             last_ended_at=max(tally.last_ended_at or run.ended_at, run.ended_at),

@@ -148,7 +148,8 @@ def _reads(servers: list[Server], sizes: Sequence[int]) -> Iterator[Row]:
         for call in calls:
             server.client.send(call.text, **call.variables)
 
-    lists = [reads(middle := _middle(size), _moment(server, middle)) for server, size in zip(servers, sizes, strict=True)]
+    middles = [size // 2 + history.ROUND // 2 for size in sizes]
+    lists = [reads(middle, _moment(server, middle)) for server, middle in zip(servers, middles, strict=True)]
     for work in lists[0]:
         turns = [partial(send, server, calls[work]) for server, calls in zip(servers, lists, strict=True)]
         before, after = _in_turns(turns, _ROUNDS)
@@ -177,13 +178,9 @@ def _in_turns(works: Sequence[Callable[[], None]], rounds: int) -> list[float]:
     return [statistics.median(column) for column in zip(*times[_WARM_UP:], strict=True)]
 
 
-def _middle(size: int) -> int:
-    return size // 2 + history.ROUND // 2
-
-
 def _moment(server: Server, position: int) -> str:
-    found = server.client.send("query($id: ID!) { event(id: $id) { recordedAt } }", id=str(position))
-    return str(found["event"]["recordedAt"])
+    query = "query($after: Long) { events(after: $after, first: 1) { nodes { recordedAt } } }"
+    return str(server.client.send(query, after=position - 1)["events"]["nodes"][0]["recordedAt"])
 
 
 def _say(text: str) -> None:

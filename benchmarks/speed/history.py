@@ -45,12 +45,15 @@ _EVENTS_PER_RUN = 3.6
 
 _TOOLS = ("read", "grep", "edit", "bash", "fetch")
 _ERRORS = ("timed out", "permission denied", "no such file", "connection reset")
-_VERBS = "restart migrate rotate audit compress index validate archive throttle replay sign patch drain mirror".split()
-_QUALITIES = "nightly stale shared encrypted regional legacy canary pinned idle public staged remote".split()
-_THINGS = (
-    "invoice queue cache schema bucket webhook ledger token cluster report certificate pipeline gateway snapshot "
-    "manifest dashboard replica sandbox tariff payroll catalogue shipment lockfile firmware"
-).split()
+_VERBS, _QUALITIES, _THINGS = map(
+    str.split,
+    (
+        "restart migrate rotate audit compress index validate archive throttle replay sign patch drain mirror",
+        "nightly stale shared encrypted regional legacy canary pinned idle public staged remote",
+        "invoice queue cache schema bucket webhook ledger token cluster report certificate pipeline gateway snapshot "
+        "manifest dashboard replica sandbox tariff payroll catalogue shipment lockfile firmware",
+    ),
+)
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _LESSONS = (
     "{verb} the {quality} {thing} of {name} before its {other}.",
@@ -157,11 +160,11 @@ class _History:
         )
 
     async def _remember(self, skills: list[str]) -> None:
-        """Half name the run that taught them. The others are about the skill in every project."""
+        """One in five names the run that taught it. The others are about the skill in every project."""
         chance, requests = self._chance, []
         for turn, skill in enumerate(skills):
             runs = chance.choice([self._runs[skill, name] for name in PROJECTS if (skill, name) in self._runs])
-            sources = (chance.choice(runs),) if turn // _SKILLS % 2 else ()
+            sources = (chance.choice(runs),) if turn // _SKILLS % 5 == 0 else ()
             requests.append(Remember(content=lesson(chance), skill_id=skill, execution_ids=sources))
         ids = _check(await remember_many(chance.choice(self._agents), requests, link_for_review=False))
         general = [(request, id) for request, id in zip(requests, ids, strict=True) if not request.execution_ids]
