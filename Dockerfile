@@ -27,6 +27,7 @@ USER 10001
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
+# A stop takes up to 20 s, which is more than `docker stop` waits unless it is given --timeout 30.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
-    CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8000/healthz', timeout=4)"]
+    CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8000/readyz', timeout=4)"]
 CMD ["living-skills", "serve", "--host", "0.0.0.0", "--port", "8000", "--data-dir", "/data"]

@@ -40,3 +40,7 @@ class LimitExceeded(Refusal):
 
 class Unavailable(Refusal):
     code = "UNAVAILABLE"
+
+
+class RateLimited(Unavailable):
+    """Not LIMIT_EXCEEDED, on which clients give a request up: the same request will pass later."""

@@ -3,22 +3,21 @@
 import asyncio
 import contextlib
 import logging
+import os
 import signal
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-import uvicorn
 import uvloop
-from strawberry.http.exceptions import WebSocketDisconnected
 
 from app import sign_in
 from app.access.tokens import IssueToken, issue_token
 from app.access.workspaces import FIRST_WORKSPACE
-from app.api.application import create_application
 from app.credentials import Credentials
 from app.database import Announce, existing_database, serving_database
 from app.errors import Unauthenticated, Unavailable
+from app.http_server import STOP_SIGNALS, HttpServer
 from app.kafka.running import work_with_kafka
 from app.service import Service
 from app.settings import Settings
@@ -30,8 +29,7 @@ from projections.events import Role
 # Takes the credentials, and the sign-in link if one was made.
 Ready = Callable[[Credentials, str | None], None]
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_DRAIN_SECONDS = 10
+log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, announce: Announce, ready: Ready, *, with_link: bool | None = None) -> None:
@@ -39,15 +37,20 @@ def serve(settings: Settings, announce: Announce, ready: Ready, *, with_link: bo
 
     Unless `with_link` says otherwise, a sign-in link is made only for a new database.
     """
-    for stop in _STOP_SIGNALS:
+    for stop in STOP_SIGNALS:
         # Unwind, so that the embedded MongoDB is stopped too.
         signal.signal(stop, signal.default_int_handler)
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        _bound(settings) as listener,
-        serving_database(settings, announce) as url,
-    ):
-        uvloop.run(_serve(settings, url, listener, ready, with_link))
+    try:
+        with (
+            contextlib.suppress(KeyboardInterrupt),
+            _bound(settings) as listener,
+            serving_database(settings, announce) as url,
+        ):
+            uvloop.run(_serve(settings, url, listener, ready, with_link))
+    except asyncio.CancelledError:
+        log.error("Stopped without waiting any longer for work under way. Nothing that was acknowledged is lost.")
+        # An ordinary exit would wait for the driver's threads, which wait for the database.
+        os._exit(1)
 
 
 def audit_directly(settings: Settings, announce: Announce, *, repair: bool) -> dict[str, AuditReport]:
@@ -74,62 +77,10 @@ async def _serve(
         credentials.write(settings.data_dir)
         await sign_in.revoke_last_link(system)
         link = await sign_in.new_link(system, credentials.url) if with_link else None
-        server = _Server(service, partial(ready, credentials, link))
         background = [asyncio.create_task(work) for work in (service.work_in_background(), work_with_kafka(service))]
+        server = HttpServer(service, partial(ready, credentials, link), background)
         await server.serve([listener])
-        for task in background:
-            task.cancel()
-        await asyncio.wait(background)
         await server.ready_finished()
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, service: Service, ready: Callable[[], None]) -> None:
-        config = uvicorn.Config(
-            create_application(service),
-            log_config=None,
-            access_log=False,
-            lifespan="off",
-            server_header=False,
-            timeout_graceful_shutdown=_DRAIN_SECONDS,
-            # Longer than clients keep a connection, so that none is closed just as it is reused.
-            timeout_keep_alive=75,
-        )
-        super().__init__(config)
-        logging.getLogger("strawberry.ws.task").addFilter(_is_a_fault)
-        self._service = service
-        self._ready = ready
-        self._ready_task: asyncio.Task[None] | None = None
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self._ready_task = asyncio.create_task(asyncio.to_thread(self._ready))
-        self._ready_task.add_done_callback(self._stop_if_failed)
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # A subscription never ends by itself, and would hold up the drain.
-        self._service.store.close_feeds()
-        await super().shutdown(sockets)
-
-    async def ready_finished(self) -> None:
-        if self._ready_task:
-            await self._ready_task
-
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Unlike uvicorn's, this does not raise the signal again: there is still a database to stop."""
-        for stop in _STOP_SIGNALS:
-            signal.signal(stop, self.handle_exit)
-        yield
-
-    def _stop_if_failed(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled() and task.exception():
-            self.should_exit = True
-
-
-def _is_a_fault(record: logging.LogRecord) -> bool:
-    """A socket may close while its subscription is sending, as at every stop. The subscriber resumes by position."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketDisconnected))
 
 
 async def _credentials(service: Service, url: str) -> Credentials:

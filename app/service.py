@@ -1,9 +1,11 @@
 """Wires the store, the settings and the areas together. Interfaces start here."""
 
+import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from app.access.caller import Caller
 from app.access.tokens import authenticate
@@ -15,6 +17,8 @@ from app.jobs import Scheduler
 from app.knowledge.indexing import KNOWLEDGE
 from app.learning import duties as learning
 from app.library import duties as library
+from app.operating.rates import RateLimit
+from app.operating.visits import note_caller
 from app.search.indexes import Indexes
 from app.settings import Settings
 from app.signals import duties as signals
@@ -27,12 +31,17 @@ from projections.events import Actor, Role
 
 log = logging.getLogger(__name__)
 
+# The node sets the pace of these itself.
+_UNLIMITED_SOURCES = ("system", "kafka")
+
 
 @dataclass(frozen=True)
 class Service:
     store: Store
     settings: Settings
     indexes: Indexes
+    rates: RateLimit
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
     @classmethod
     @asynccontextmanager
@@ -41,10 +50,14 @@ class Service:
             Store.open(mongo_url, settings.mongo_database) as store,
             Indexes.open(settings.embedding_model, [SKILLS, KNOWLEDGE]) as indexes,
         ):
-            yield cls(store, settings, indexes)
+            yield cls(store, settings, indexes, RateLimit(settings.max_requests_a_minute))
 
     async def authenticate(self, token_text: str | None, source: str) -> Caller:
         workspace, token = await authenticate(self.store, token_text)
+        note_caller(workspace.name, token.name)
+        # Only after the secret is checked, so that nobody can spend another's allowance.
+        if source not in _UNLIMITED_SOURCES:
+            self.rates.admit((workspace.name, token.id), time.monotonic())
         return Caller(
             workspace=workspace,
             actor=Actor(name=token.name, role=token.role, token=token.id),

@@ -1,10 +1,10 @@
 """Settings, read from `LIVING_SKILLS_*` environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import NoDecode
 
 from app.errors import InvalidInput
@@ -31,6 +31,16 @@ class Settings(ModelSettings, RunnerSettings, KafkaSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     # Web pages on other origins that may call the API, separated by commas.
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    # For each token on each node. 0 is no limit.
+    max_requests_a_minute: NonNegativeInt = 600_000
+    # On a signal: how long to go on serving while not ready, and then how long requests have to finish.
+    stop_delay_seconds: int = Field(default=0, ge=0, le=3600)
+    stop_drain_seconds: int = Field(default=10, ge=1, le=3600)
+    # Opens /metrics and nothing else.
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_requests: bool = False
 
     # Clients.
     url: str | None = None
@@ -40,6 +50,11 @@ class Settings(ModelSettings, RunnerSettings, KafkaSettings):
     @classmethod
     def _split(cls, origins: Any) -> Any:
         return origins.replace(",", " ").split() if isinstance(origins, str) else origins
+
+    @field_validator("log_format", "log_level", mode="before")
+    @classmethod
+    def _lower(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
 
     @classmethod
     def load(cls, **flags: Any) -> Self:

@@ -5,7 +5,8 @@ import secrets
 
 from starlette.responses import JSONResponse
 
-from app.errors import Refusal, Unavailable
+from app.errors import RateLimited, Refusal, Unauthenticated, Unavailable
+from app.operating.visits import note_refusal, request_id
 from app.store.mongo import DatabaseError
 
 log = logging.getLogger(__name__)
@@ -23,26 +24,32 @@ _STATUS = {
 
 def explain(error: BaseException) -> Refusal:
     """A refusal is safe to show. Anything else may hold internals, and goes only to the server's log."""
-    if isinstance(error, Refusal):
-        return error
+    refusal = error if isinstance(error, Refusal) else _masked(error)
+    note_refusal(refusal)
+    return refusal
+
+
+def _masked(error: BaseException) -> Refusal:
     if isinstance(error, DatabaseError):
         log.warning("The database failed a request: %s", error)
         return Unavailable("The database did not answer. Try again, with the same idempotency key for a write.")
-    reference = secrets.token_hex(4)
+    reference = request_id() or secrets.token_hex(4)
     log.error("Unexpected error %s", reference, exc_info=error)
     return Unavailable(f"The server failed unexpectedly. Its log has the details under {reference}.")
 
 
 def status_of(refusal: Refusal) -> int:
-    return _STATUS[refusal.code]
+    return 429 if isinstance(refusal, RateLimited) else _STATUS[refusal.code]
 
 
-def headers_for(status: int) -> dict[str, str]:
-    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+def headers_for(refusal: Refusal) -> dict[str, str]:
+    if isinstance(refusal, RateLimited):
+        return {"Retry-After": str(refusal.details["retryAfterSeconds"])}
+    return {"WWW-Authenticate": "Bearer"} if isinstance(refusal, Unauthenticated) else {}
 
 
 def error_response(error: BaseException, status: int | None = None) -> JSONResponse:
     refusal = explain(error)
     status = status or status_of(refusal)
     body = {"errors": [{"message": refusal.message, "extensions": {"code": refusal.code, **refusal.details}}]}
-    return JSONResponse(body, status, headers_for(status))
+    return JSONResponse(body, status, headers_for(refusal))

@@ -1,11 +1,15 @@
 """A client of the GraphQL API."""
 
 import json
+import random
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Any, Literal
 
 import httpx
 
+from app.cli.output import note
 from app.connect.login import Login
 from app.credentials import Credentials
 from app.errors import Refusal, Unauthenticated, Unavailable
@@ -15,6 +19,8 @@ Data = dict[str, Any]
 
 _REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _PAGE_SIZE = 200
+# How long one request waits out a rate limit. The server never asks for more than a minute at once.
+_PATIENCE_SECONDS = 120
 
 
 class Client:
@@ -23,6 +29,8 @@ class Client:
         self.token = token.strip()
         if not (self.token.isascii() and self.token.isprintable()):
             raise Unauthenticated("The token holds characters that no token has. Copy it again.")
+        self._patience = _PATIENCE_SECONDS if timeout is None else timeout
+        self._has_waited = False
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self.token}"},
             timeout=httpx.Timeout(timeout, connect=10),
@@ -56,7 +64,7 @@ class Client:
 
     def send(self, query: str, **variables: Any) -> Data:
         try:
-            response = self._http.post(self._endpoint, **_request(query, variables))
+            response = self._post(_request(query, variables))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise self._unreachable(error) from None
         return self._data(response.content, response.status_code)
@@ -91,7 +99,7 @@ class Client:
         request["headers"]["Accept"] = "text/event-stream"
         try:
             # The server's heartbeats come well within this time.
-            with self._http.stream("POST", self._endpoint, timeout=60, **request) as response:
+            with closing(self._post(request | {"timeout": 60}, stream=True)) as response:
                 if response.status_code != httpx.codes.OK:
                     self._data(response.read(), response.status_code)
                 for line in response.iter_lines():
@@ -101,9 +109,22 @@ class Client:
             raise self._unreachable(error) from None
         raise Unavailable(f"{self.url} ended the subscription.")
 
-    @property
-    def _endpoint(self) -> str:
-        return f"{self.url}/graphql"
+    def _post(self, request: Data, *, stream: bool = False) -> httpx.Response:
+        """A request that met the rate limit was not begun, so even a write can be sent again."""
+        built = self._http.build_request("POST", f"{self.url}/graphql", **request)
+        give_up_at = time.monotonic() + self._patience
+        while (response := self._http.send(built, stream=stream)).status_code == httpx.codes.TOO_MANY_REQUESTS:
+            asked = response.headers.get("retry-after", "")
+            # Spread out, so that clients that share a token do not all come back at once.
+            pause = max(int(asked) if asked.isdecimal() else 0, 1) + random.uniform(0, 0.25)
+            if time.monotonic() + pause > give_up_at:
+                break
+            response.close()
+            if not self._has_waited:
+                note("The server limits this token's rate of requests. Going on more slowly.")
+                self._has_waited = True
+            time.sleep(pause)
+        return response
 
     def _data(self, body: bytes | str, status: int, holding: str | None = None) -> Data:
         """A GraphQL answer's data, or a REST answer that must be `holding` some key."""

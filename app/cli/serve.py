@@ -1,10 +1,11 @@
 """`serve` and `schema`. The server's modules load only here, so that client commands start fast."""
 
 import contextlib
-import logging
+import os
 import secrets
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from app.cli.client import Client
 from app.cli.options import DataDir
 from app.cli.output import note, say
 from app.credentials import Credentials
-from app.errors import Conflict, Unavailable
+from app.errors import Conflict, Refusal, Unavailable
 from app.loading import loading
 from app.settings import Settings
 from projections.spending import Purpose
@@ -42,13 +43,21 @@ def serve(
         from app import server
         from app.cli.demo.example import runner_settings
         from app.cli.demo.story import play
+        from app.operating.logs import notices
         from app.sign_in import LINK_MINUTES
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with contextlib.ExitStack() as stack:
         if demo and data_dir is None:
             data_dir = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="living-skills-demo-")))
-        settings = Settings.load(data_dir=data_dir, host=host, port=port)
+        settings = stack.enter_context(_logged_settings(data_dir=data_dir, host=host, port=port))
+        as_json = settings.log_format == "json"
+
+        def announce(text: str, style: str | None = None) -> None:
+            if as_json:
+                notices.info("%s", text)
+            else:
+                note(text, style)
+
         if demo:
             settings = _without_models(_apart_from_real_data(settings)).model_copy(update=runner_settings())
 
@@ -60,21 +69,49 @@ def serve(
                     if not isinstance(error.__context__, httpx.TransportError):
                         raise
                     # Ctrl-C has stopped the server under it.
-                    note("The demo was stopped before its end.")
+                    announce("The demo was stopped before its end.")
                     return
                 say(f"\nLook around from another terminal:\n  export LIVING_SKILLS_DATA_DIR={settings.data_dir}")
                 say("  living-skills skill inspect code-review\n")
-            note(f"Living Skills is at {credentials.url}/graphql. Ctrl-C stops it.", "bold")
+            announce(f"Living Skills is at {credentials.url}/graphql. Ctrl-C stops it.", "bold")
             if link:
-                note(f"Sign in to the console with this link. It works once, within {LINK_MINUTES} minutes:")
-                note(f"  {link}", "bold")
-            note("For a new sign-in link, run `living-skills token link`.")
-            note(f"Tokens are in {Credentials.path(settings.data_dir)}")
+                # The link is a secret, so it stays out of a JSON log.
+                show = say if as_json else note
+                show(f"Sign in to the console with this link. It works once, within {LINK_MINUTES} minutes:")
+                show(f"  {link}", "bold")
+            announce("For a new sign-in link, run `living-skills token link`.")
+            announce(f"Tokens are in {Credentials.path(settings.data_dir)}")
 
         # Output that goes anywhere but a terminal may be kept, and read by others.
-        if sign_in_link is None and sys.stderr.isatty():
-            sign_in_link = True
-        server.serve(settings, note, ready, with_link=sign_in_link)
+        if sign_in_link is None and (as_json or sys.stderr.isatty()):
+            sign_in_link = not as_json
+        server.serve(settings, announce, ready, with_link=sign_in_link)
+
+
+@contextlib.contextmanager
+def _logged_settings(**flags: object) -> Iterator[Settings]:
+    """The settings, with the log set up as they ask. In a JSON log, even a failure to start is JSON."""
+    from app.operating.logs import logging_to_stderr, notices
+
+    try:
+        settings, fault = Settings.load(**flags), None
+    except Refusal as refusal:
+        if os.environ.get("LIVING_SKILLS_LOG_FORMAT", "").strip().lower() != "json":
+            raise
+        settings, fault = Settings.model_construct(log_format="json"), refusal
+    with logging_to_stderr(settings):
+        try:
+            if fault:
+                raise fault
+            yield settings
+        except Exception as error:
+            if settings.log_format != "json":
+                raise
+            if isinstance(error, Refusal):
+                notices.error("%s", error.message, extra={"fields": {"code": error.code}})
+            else:
+                notices.exception("The server failed.")
+            raise typer.Exit(1) from None
 
 
 def _apart_from_real_data(settings: Settings) -> Settings:

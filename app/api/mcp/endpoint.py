@@ -32,7 +32,7 @@ class MCPEndpoint:
         except Exception as error:
             refusal = explain(error)
             answer, status = {"jsonrpc": "2.0", "id": None, "error": rpc_error(refusal)}, status_of(refusal)
-            await JSONResponse(answer, status, headers_for(status))(scope, receive, send)
+            await JSONResponse(answer, status, headers_for(refusal))(scope, receive, send)
             return
 
         call = Call(caller, unquote(request.headers.get(PROJECT_HEADER, "")).strip() or None)

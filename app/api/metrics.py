@@ -1,0 +1,112 @@
+"""`/metrics`: this node's figures for Prometheus. No label names a workspace, a token or a skill."""
+
+import hmac
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+import psutil
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Scope
+
+from app.access.workspaces import FIRST_WORKSPACE
+from app.api.http import bearer_token
+from app.errors import Forbidden
+from app.service import Service
+from projections.events import Role
+
+_BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
+_LABELS = ("interface", "route", "outcome")
+_UNMATCHED = "unmatched"
+_INTERFACES = {
+    "/graphql": "graphql",
+    "/mcp": "mcp",
+    **dict.fromkeys(("/healthz", "/readyz", "/livez", "/metrics"), "probe"),
+    **dict.fromkeys(("/", "/assets/{name}"), "console"),
+    _UNMATCHED: "none",
+}
+
+
+def route_of(scope: Scope) -> str:
+    """The pattern that matched, so that callers cannot make up label values."""
+    route = scope.get("route")
+    return str(route.path) if route else _UNMATCHED
+
+
+def interface_of(scope_type: str, route: str) -> str:
+    return "websocket" if scope_type == "websocket" else _INTERFACES.get(route, "rest")
+
+
+class _Timings:
+    def __init__(self) -> None:
+        self.counts = [0] * (len(_BOUNDS) + 1)
+        self.seconds = 0.0
+
+
+class Metrics(Collector):
+    """Counts in plain numbers and makes samples only when read: the library's own counters lock at each step."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._timings: defaultdict[tuple[str, str, str], _Timings] = defaultdict(_Timings)
+        self._process = ProcessCollector(registry=None)
+        self._registry = CollectorRegistry()
+        self._registry.register(self)
+        self.route = Route("/metrics", self._answer)
+
+    def observe(self, scope: Scope, outcome: str, seconds: float) -> None:
+        timings = self._timings[scope["type"], route_of(scope), outcome]
+        timings.counts[bisect_left(_BOUNDS, seconds)] += 1
+        timings.seconds += seconds
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._requests()
+        tally = self._service.store.tally
+        for name, about, value in (
+            ("events_committed", "Events that this node committed.", tally.events),
+            ("transactions", "Transactions that this node committed.", tally.transactions),
+            ("transaction_retries", "Attempts at a transaction that had to run again.", tally.retries),
+            ("rate_limited", "Requests and socket operations over their token's rate.", self._service.rates.refused),
+        ):
+            yield CounterMetricFamily(f"living_skills_{name}", about, value)
+        yield GaugeMetricFamily("living_skills_subscribers", "Followers of the live feed.", tally.subscribers)
+        # The library reads /proc, which only Linux has.
+        yield from self._process.collect() or [
+            GaugeMetricFamily("process_resident_memory_bytes", "Resident memory.", psutil.Process().memory_info().rss)
+        ]
+
+    def _requests(self) -> Iterator[Metric]:
+        counts = CounterMetricFamily("living_skills_requests", "Requests answered.", labels=_LABELS)
+        durations = HistogramMetricFamily(
+            "living_skills_request_duration_seconds", "Time until the answer began.", labels=_LABELS
+        )
+        for (scope_type, route, outcome), timings in sorted(self._timings.items()):
+            labels = (interface_of(scope_type, route), route, outcome)
+            counts.add_metric(labels, sum(timings.counts))
+            buckets = zip([*map(str, _BOUNDS), "+Inf"], accumulate(timings.counts), strict=True)
+            durations.add_metric(labels, list(buckets), timings.seconds)
+        yield counts
+        yield durations
+
+    async def _answer(self, request: Request) -> Response:
+        await self._check_reader(bearer_token(request.headers.get("authorization")))
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4, "Cache-Control": "no-store"}
+        return Response(generate_latest(self._registry), headers=headers)
+
+    async def _check_reader(self, token: str | None) -> None:
+        """Totals show how busy other workspaces are, so they are only for whoever runs the installation."""
+        scraper = self._service.settings.metrics_token
+        if token and scraper and hmac.compare_digest(token.encode(), scraper.get_secret_value().strip().encode()):
+            return
+        caller = await self._service.authenticate(token, source="rest")
+        if caller.workspace.name != FIRST_WORKSPACE or caller.actor.role is not Role.ADMIN:
+            raise Forbidden(
+                f"Metrics cover every workspace. Send LIVING_SKILLS_METRICS_TOKEN, "
+                f"or an admin's token of the workspace {FIRST_WORKSPACE}."
+            )

@@ -1,0 +1,1 @@
+"""What running a node takes: rate limits, logs and measurements."""
