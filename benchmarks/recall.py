@@ -3,11 +3,10 @@
 import argparse
 import json
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 # Run as a script, it would not find the `benchmarks` package.
@@ -23,7 +22,6 @@ _REMEMBER = "mutation($input: RememberInput!) { remember(input: $input) { id } }
 _RECALL = """query($task: String!, $project: String, $first: Int) {
   recall(task: $task, project: $project, first: $first) { content reason } }"""
 _PRODUCT = "Living Skills"
-_TIMED_MEMORIES = 2000
 
 # Method → for each question, the texts that it found.
 Rankings = dict[str, list[list[str]]]
@@ -33,7 +31,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds recall.jsonl and discovery-tasks.jsonl")
     parser.add_argument("--model", default=baselines.MINILM, help="the server's embedding model, or none")
-    parser.add_argument("--speed", action="store_true", help=f"also time recall among {_TIMED_MEMORIES:,} memories")
     arguments = parser.parse_args()
     files = [arguments.data / name for name in ("recall.jsonl", "discovery-tasks.jsonl")]
     for path in files:
@@ -49,8 +46,6 @@ def main() -> None:
         hinted = sum(any(_recall(server, task["task"], project) for project in projects) for task in tasks)
         print(f"\nUnrelated tasks that get a hint from any of the conversations: {hinted} of {len(tasks)}")
         _measure_lessons(server)
-        if arguments.speed:
-            _measure_speed(server, conversations)
 
 
 def _measure_conversations(server: Server, conversations: list[dict[str, Any]]) -> None:
@@ -78,22 +73,6 @@ def _measure_lessons(server: Server) -> None:
     print_scores(methods, relevant)
     strays = mean(len(set(found) - set(own)) for found, own in zip(methods[_PRODUCT], relevant, strict=True))
     print(f"{_PRODUCT} gives a task {strays:.1f} lessons of other tasks. The others always give {DEPTH} in all.")
-
-
-def _measure_speed(server: Server, conversations: list[dict[str, Any]]) -> None:
-    memories = [memory for conversation in conversations for memory in conversation["memories"]]
-    numbered = [f"{memories[number % len(memories)]} (note {number})" for number in range(_TIMED_MEMORIES)]
-    _remember(server, "timed", numbered)
-    recalls, floors = [], []
-    for question in (question for conversation in conversations for question in conversation["questions"]):
-        start = time.perf_counter()
-        _recall(server, question["query"], "timed")
-        middle = time.perf_counter()
-        server.client.send("{ __typename }")
-        recalls.append(middle - start)
-        floors.append(time.perf_counter() - middle)
-    print(f"\nAmong {_TIMED_MEMORIES:,} memories, a recall takes {median(recalls) * 1000:.1f} ms (median)")
-    print(f"An empty query takes {median(floors) * 1000:.1f} ms")
 
 
 def _rankings(server: Server, project: str, memories: Sequence[str], queries: Sequence[str]) -> Rankings:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -30,6 +31,8 @@ def main() -> None:
     arguments = _arguments()
     # An installed package has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Unwind, so that the servers are stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     subscribers.allow_many_sockets()
     rows: list[Row] = []
     try:

@@ -30,7 +30,7 @@ class Stage:
     scratch: Path
     cleanup: ExitStack
     peers: Peers | None
-    # A twentieth of every count: it shows that a row works, not how fast.
+    # Small counts, which show that a row works, not how fast.
     is_trial: bool = False
     # The workspace that holds the library, once a row has imported it.
     imported: Server | None = field(default=None, init=False)
@@ -54,7 +54,7 @@ class Stage:
         with tarfile.open(self.data / "library.tar.gz") as archive:
             archive.extractall(folder, filter="data")
         files = sorted(folder.rglob("SKILL.md"))
-        for file in files[self.count(len(files)) :]:
+        for file in files[self.count(100) :] if self.is_trial else []:
             file.unlink()
         return folder
 

@@ -118,7 +118,7 @@ class Peers:
             print(f"Installing the peers into {folder}", file=sys.stderr)
             if uv := shutil.which("uv"):
                 create = [uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder]
-                install = [uv, "pip", "install", "--compile-bytecode", "--python", python]
+                install = [uv, "pip", "install", "--python", python]
             else:
                 create = [sys.executable, "-m", "venv", "--clear", folder]
                 install = [python, "-m", "pip", "install"]
