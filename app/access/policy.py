@@ -5,6 +5,7 @@ from typing import Any
 from app.access.caller import Caller
 from app.access.permissions import Policy
 from app.jsonvalues import check_value
+from app.remembering import remembered_by_identity
 from app.requests import Request
 from app.store.overlay import Overlay
 from app.store.view import View
@@ -21,7 +22,12 @@ class SetPolicy(Request):
 
 async def policy_in(state: Overlay | View) -> Policy:
     stored = await state.get(StoredPolicy, POLICY_ID)
-    return Policy.model_validate(stored.policy) if stored else _DEFAULT
+    return _parsed(stored) if stored else _DEFAULT
+
+
+@remembered_by_identity
+def _parsed(stored: StoredPolicy) -> Policy:
+    return Policy.model_validate(stored.policy)
 
 
 async def set_policy(caller: Caller, request: SetPolicy) -> Policy:

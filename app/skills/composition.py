@@ -7,6 +7,7 @@ from semver import Version
 from app.errors import Conflict, NotFound
 from app.packages.contract import Contract, UsedSkill
 from app.packages.ranges import range_problem, satisfies
+from app.remembering import remembered_by_identity
 from app.skills.names import is_learned
 from app.store.overlay import Overlay
 from app.store.view import View
@@ -16,6 +17,7 @@ from projections.skills import Skill, SkillVersion, VersionList
 _MAX_SKILLS = 100
 
 
+@remembered_by_identity
 def contract_of(version: SkillVersion) -> Contract:
     return Contract.model_validate(version.contract)
 

@@ -5,7 +5,7 @@ once. Whatever a short cut cannot answer, errors included, takes the ordinary wa
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
@@ -25,12 +25,21 @@ from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.field import StrawberryField
 
+from app.api.graphql.fanout import answer_once
+from app.api.graphql.types.timeline import Event
+
 _DEFINITION = GraphQLCoreConverter.DEFINITION_BACKREF
 
 Read = Callable[[Any], Any]
 
 
 class Executor(StrawberryGraphQLCoreExecutionContext):
+    def execute_operation(self, serially: bool | None = None) -> Any:
+        execute = partial(super().execute_operation, serially)
+        if isinstance(self.root_value, Event):
+            return answer_once(self.operation, self.variable_values.coerced, self.root_value, execute)
+        return execute()
+
     def execute_fields(
         self, parent_type: GraphQLObjectType, source: Any, path: Path | None, grouped: Any, context: Any
     ) -> Any:
