@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import random
 import time
 from collections.abc import Awaitable, Callable
@@ -15,19 +14,19 @@ from pymongo.errors import DuplicateKeyError, OperationFailure, PyMongoError
 from pymongo.read_concern import ReadConcern
 
 from app.errors import Unavailable
+from app.store.blockers import Blockers
 from app.store.codec import EPOCH, GENESIS
 from app.store.horizon import Horizon
-from app.store.mongo import APP_NAME, EVENTS, HEADS, Mongo, Row, Session, Write, all_rows
+from app.store.mongo import EVENTS, HEADS, Mongo, Row, Session, Write, all_rows
 from app.store.shared_read import SharedRead
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 _GIVE_UP_SECONDS = 30
-_BLOCKED_SECONDS = 2
-_IDLE_MICROSECONDS = 1_500_000
 # TemporarilyUnavailable and TransactionTooLargeForCache. They can be labelled transient, and are not.
 _OVERFLOW_CODES = {365, 388}
+# What a statement gets when another node ends its transaction. It carries no label.
+_INTERRUPTED = 11601
 
 
 class Rejected(Exception):
@@ -75,7 +74,8 @@ class HeadLock:
         given, so that nothing commits if the guess was wrong.
         """
         async with self._turn, await self._mongo.client.start_session() as session:
-            began = blocked_since = time.monotonic()
+            began = time.monotonic()
+            blockers = Blockers(self._mongo)
             while True:
                 try:
                     return await self._attempt(session, body, guess, give_up_at=began + _GIVE_UP_SECONDS)
@@ -89,9 +89,7 @@ class HeadLock:
                         raise Unavailable("The database is too busy to take the write. Try again.") from error
                 guess = None
                 self._mongo.tally.retries += 1
-                if time.monotonic() - blocked_since > _BLOCKED_SECONDS:
-                    await self._end_idle_transactions()
-                    blocked_since = time.monotonic()
+                await blockers.end_the_dead()
                 await asyncio.sleep(random.uniform(0.001, 0.004))
 
     async def _attempt(
@@ -112,7 +110,7 @@ class HeadLock:
                 self._mongo.tally.transactions += 1
                 return result
             except PyMongoError as error:
-                if not error.has_error_label("UnknownTransactionCommitResult"):
+                if not (error.has_error_label("UnknownTransactionCommitResult") or _code(error) == _INTERRUPTED):
                     raise
                 if time.monotonic() > give_up_at:
                     raise Unavailable(
@@ -147,23 +145,11 @@ class HeadLock:
             return Head(0, GENESIS, EPOCH)
         return Head(last["position"], last["hash"], last["recorded_at"], last_revocation=last["position"])
 
-    async def _end_idle_transactions(self) -> None:
-        """A node killed inside a transaction would hold the head for over a minute.
-
-        Ending a transaction whose node is merely slow is safe: it runs again.
-        """
-        admin = self._mongo.client.admin
-        idle = {"appName": APP_NAME, "transaction.timeInactiveMicros": {"$gt": _IDLE_MICROSECONDS}}
-        try:
-            found = await admin.aggregate(
-                [{"$currentOp": {"idleSessions": True}}, {"$match": idle}], readConcern={"level": "local"}
-            ).to_list()
-            if found:
-                await admin.command("killSessions", [{"id": operation["lsid"]["id"]} for operation in found])
-        except PyMongoError as error:
-            log.warning("Could not end an idle transaction that blocks writes: %s", error)
-
 
 def _is_transient(error: PyMongoError) -> bool:
-    overflowed = isinstance(error, OperationFailure) and error.code in _OVERFLOW_CODES
-    return error.has_error_label("TransientTransactionError") and not overflowed
+    code = _code(error)
+    return code == _INTERRUPTED or (error.has_error_label("TransientTransactionError") and code not in _OVERFLOW_CODES)
+
+
+def _code(error: PyMongoError) -> int | None:
+    return error.code if isinstance(error, OperationFailure) else None
