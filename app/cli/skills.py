@@ -190,7 +190,9 @@ def _activity(skill: Data) -> Data:
     return {
         "Runs": runs if metrics["executions"] else "none finished",
         "Recent": "\n".join(recent),
-        "Memory": f"{counted(skill['knowledge']['totalCount'], 'item')}: "
+        "Memory": "too many items to count at that time"
+        if skill["knowledge"]["totalCount"] is None
+        else f"{counted(skill['knowledge']['totalCount'], 'item')}: "
         f"{skill['confirmedKnowledge']['totalCount']} confirmed, {skill['proposedKnowledge']['totalCount']} unverified",
         "Proposals": "\n".join(
             [f"{skill['openProposals']['totalCount']} open of {skill['proposals']['totalCount']}", *waiting]

@@ -5,19 +5,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from difflib import SequenceMatcher
 from enum import StrEnum
+from typing import Any
 
 from app.executions.steps import Span, read_steps
 from app.requests import Input, Moment
+from app.skills.names import is_learned
 from app.store.conditions import Between, Mentions
 from app.store.log import EventFilter
-from app.store.view import Selection, View
+from app.store.view import Counting, Selection, Sum, View
 from projections.events import Actor
 from projections.executions import Execution, ExecutionAssessed, ExecutionResult, Judge, Step
+from projections.metrics import Tally
 from projections.nodes import NodeKind
 
 # Aligning takes quadratic time.
 COMPARED_STEPS = 1000
 _ASSESSMENTS = 200
+_TALLIED_BY = {"skill_id", "version", "capability", "project"}
 
 
 class ExecutionFilter(Input):
@@ -54,7 +58,26 @@ def executions(only: ExecutionFilter) -> Selection[Execution]:
         )
         or None,
     }
-    return Selection(Execution, {**fixed, "started_at": Between(only.started_after, only.started_before)}, changing)
+    started = {"started_at": Between(only.started_after, only.started_before)}
+    return Selection(Execution, fixed | started, changing, counting=_counting(only, changing["result"]))
+
+
+def _counting(only: ExecutionFilter, results: Any) -> Counting:
+    """A skill's tallies count its finished runs by result. Few runs are open at any time."""
+    if only.parent_id is not None or only.knowledge_id is not None:
+        return Counting(("parent_id", "used_knowledge"))
+    indexed = ("skill_id", "result" if only.version is None or only.skill_id is None else "version")
+    is_tallied = set(only.model_dump(exclude_none=True)) <= {*_TALLIED_BY, "result", "running"}
+    # A tally does not say whose runs it counts.
+    if only.skill_id is None or is_learned(only.skill_id) or not is_tallied:
+        return Counting(indexed)
+    stream = only.model_dump(include=_TALLIED_BY)
+    wanted = [None, *ExecutionResult] if results is None else results
+    finished = tuple(f"results.{result}" for result in wanted if result)
+    kept = [Sum(Selection(Tally, stream), finished)] if finished else []
+    if None in wanted:
+        kept.append(Sum(Selection(Execution, {**stream, "result": [None]})))
+    return Counting(indexed, tuple(kept))
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from app.signals import statistics
 from app.signals.metrics import Metric, Metrics, Shift, Trend, metrics_of, shift_in
 from app.signals.patterns import Association, Pattern, PatternKind, patterns_in, total_of, traits_in
-from app.signals.reading import tables_of, tallies_of
+from app.signals.reading import tables_of, version_tallies
 from app.store.view import View
 from app.timeline.provenance import links
 from projections.executions import Execution
@@ -63,9 +64,23 @@ class Effect:
     patterns: list[PatternShift]
 
 
+class Pair(NamedTuple):
+    skill_id: str
+    base: str
+    version: str
+    capability: str | None = None
+
+
 async def compare(view: View, skill_id: str, base: str, version: str, capability: str | None = None) -> Comparison:
-    (tallies,) = await tallies_of(view, [skill_id])
-    return Comparison(base, version, metrics_of(tallies, base, capability), metrics_of(tallies, version, capability))
+    return (await compare_all(view, [Pair(skill_id, base, version, capability)]))[0]
+
+
+async def compare_all(view: View, pairs: Sequence[Pair]) -> list[Comparison]:
+    sides = await version_tallies(view, [(one.skill_id, side) for one in pairs for side in (one.base, one.version)])
+    return [
+        Comparison(base, version, metrics_of(before, base, capability), metrics_of(after, version, capability))
+        for (_, base, version, capability), before, after in zip(pairs, sides[::2], sides[1::2], strict=True)
+    ]
 
 
 async def effect_of(view: View, proposal: Proposal) -> Effect | None:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from app.executions.traits import worded_traits
 from app.signals.patterns import Pattern
 from app.store.conditions import Between, Where
-from app.store.view import PageRequest, Selection, View
+from app.store.view import Counting, PageRequest, Selection, View
 from projections.executions import Execution, ExecutionResult
+
+_BY_TRAIT = Counting(("skill_id", "version", "measures.traits"))
 
 
 def runs_with(view: View, pattern: Pattern, verdict: ExecutionResult | None = None) -> Selection[Execution]:
-    return Selection(Execution, _having(view, pattern), {"measures.verdict": verdict})
+    return Selection(Execution, _having(view, pattern), {"measures.verdict": verdict}, counting=_BY_TRAIT)
 
 
 async def words_of(view: View, patterns: Sequence[Pattern]) -> list[str | None]:

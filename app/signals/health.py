@@ -1,5 +1,6 @@
 """One word for how a skill's current version is doing, cheap enough for a list."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +9,7 @@ from enum import StrEnum
 from app.signals import statistics
 from app.signals.degradation import Count, History
 from app.signals.metrics import FEWEST, metrics_of
-from app.signals.reading import tallies_of
+from app.signals.reading import latest, version_tallies
 from app.signals.statistics import Estimate
 from app.store.view import PageRequest, Selection, View
 from projections.signals import Degradation
@@ -52,10 +53,14 @@ def degradations(skill_id: str, version: str | None = None) -> Selection[Degrada
 
 
 async def health_of(view: View, skills: Sequence[Skill]) -> list[Health]:
-    everyones = await tallies_of(view, [skill.id for skill in skills])
-    latest = await view.pages([PageRequest(degradations(skill.id, skill.current_version), 1) for skill in skills])
+    currents = [(skill.id, skill.current_version) for skill in skills]
+    everyones, last_runs, falls = await asyncio.gather(
+        version_tallies(view, currents),
+        latest(view, {"skill_id": [skill.id for skill in skills]}, "last_ended_at"),
+        view.pages([PageRequest(degradations(*current), 1) for current in currents]),
+    )
     healths = []
-    for skill, tallies, page in zip(skills, everyones, latest, strict=True):
+    for skill, tallies, page in zip(skills, everyones, falls, strict=True):
         version = skill.current_version
         failed, judged = Count.of(History.of(tallies, version).recent[-_LATEST:])
         healths.append(
@@ -63,7 +68,7 @@ async def health_of(view: View, skills: Sequence[Skill]) -> list[Health]:
                 version,
                 metrics_of(tallies, version).executions,
                 statistics.share(judged - failed, judged),
-                max((t.last_ended_at for t in tallies if t.last_ended_at), default=None),
+                last_runs.get(skill.id),
                 next((one for one in page.items if one.ended_at is None), None),
             )
         )

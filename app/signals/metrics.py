@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
 
 from app.signals import statistics
 from app.signals.statistics import Estimate
-from projections.metrics import Counted, Quantity, Sums, Totals, added
+from projections.metrics import Counted, Quantity, Sums, Totals
 
 # With fewer on either side no change is called, and until there are enough none is ruled out.
 FEWEST, ENOUGH = 5, 30
@@ -125,7 +124,8 @@ def metrics_of(tallies: Iterable[Counted], version: str | None = None, capabilit
     chosen = [t for t in tallies if version in (None, t.version) and capability in (None, t.capability)]
     evaluated = {(t.version, t.capability): sums for t in chosen if (sums := t.totals.get(Quantity.PASSED_CASES))}
     cases = sum(sums.whole / sums.samples for sums in evaluated.values())
-    return Metrics(reduce(added, (tally.totals for tally in chosen), {}), cases)
+    parts = {name: [sums for t in chosen if (sums := t.totals.get(name))] for name in Quantity}
+    return Metrics({name: Sums(*map(sum, zip(*sums, strict=True))) for name, sums in parts.items() if sums}, cases)
 
 
 def shift_in(metric: Metric, before: Metrics, after: Metrics) -> Shift:

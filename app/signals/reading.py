@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TypeVar
 
 from app.store.conditions import Between, Where
@@ -28,16 +29,35 @@ async def tallies_of(view: View, skill_ids: Sequence[str]) -> list[list[Tally]]:
     return _by_skill(await running(view, Tally, {"skill_id": list(set(skill_ids))}), skill_ids)
 
 
+async def version_tallies(view: View, wanted: Sequence[tuple[str, str | None]]) -> list[list[Tally]]:
+    """For each skill and version. None is every version."""
+    return await _of_versions(view, Tally, wanted)
+
+
 async def tables_of(view: View, wanted: Sequence[tuple[str, str | None]]) -> list[list[TraitTable]]:
     """For each skill and version. None is every version."""
+    return await _of_versions(view, TraitTable, wanted)
+
+
+async def latest(view: View, where: Where, *names: str) -> dict[str, datetime | None]:
+    """For each skill, the latest of these times in its tallies. A skill with a long past has many tallies."""
+    if view.position is None:
+        return await view.greatest(Selection(Tally, where), names, by="skill_id")
+    found: dict[str, list[datetime]] = defaultdict(list)
+    for tally in await running(view, Tally, where):
+        found[tally.skill_id] += filter(None, (getattr(tally, name) for name in names))
+    return {skill_id: max(moments, default=None) for skill_id, moments in found.items()}
+
+
+async def _of_versions(
+    view: View, kind: type[OfSkill], wanted: Sequence[tuple[str, str | None]]
+) -> list[list[OfSkill]]:
     versions = list({version for _, version in wanted})
     skill_ids = [skill_id for skill_id, _ in wanted]
     where = {"skill_id": list(set(skill_ids)), "version": None if None in versions else versions}
     return [
-        [table for table in tables if version in (None, table.version)]
-        for tables, (_, version) in zip(
-            _by_skill(await running(view, TraitTable, where), skill_ids), wanted, strict=True
-        )
+        [document for document in documents if version in (None, document.version)]
+        for documents, (_, version) in zip(_by_skill(await running(view, kind, where), skill_ids), wanted, strict=True)
     ]
 
 

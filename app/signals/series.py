@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from app.signals.metrics import Metrics, metrics_of
-from app.signals.reading import running, tallies_of
+from app.signals.reading import latest, running
 from app.store.conditions import Between
 from app.store.view import Selection, View
 from projections.metrics import Period, Resolution
@@ -43,10 +43,7 @@ async def series_of(
     """Up to `count` periods in a row, from the first that has anything. By default they end with the last that has."""
     chosen = {"skill_id": skill_id, "version": version, "capability": capability}
     if until is None:
-        (tallies,) = await tallies_of(view, [skill_id])
-        own = (t for t in tallies if version in (None, t.version) and capability in (None, t.capability))
-        ends = (moment for tally in own for moment in (tally.last_ended_at, tally.last_evaluated_at))
-        until = max(filter(None, ends), default=None)
+        until = (await latest(view, chosen, "last_ended_at", "last_evaluated_at")).get(skill_id)
     if until is None or not count:
         return Series(resolution, [], [])
     last = resolution.start_of(max(_EARLIEST, min(until, datetime.now(UTC))))

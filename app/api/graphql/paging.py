@@ -9,6 +9,7 @@ import strawberry
 from app.api.graphql.reading import Reader
 from app.errors import InvalidInput
 from app.limits import Limits
+from app.store.counting import MOST_COUNTED, MOST_COUNTED_IN_THE_PAST, lengths
 from app.store.view import Page, PageRequest, Selection, View
 from projections.documents import Document
 from projections.graph import Edge
@@ -17,6 +18,10 @@ from projections.nodes import split_key
 T = TypeVar("T")
 
 DEFAULT_PAGE_SIZE = 50
+_ABOUT_COUNTS = (
+    f"Exact, or null if counting would read over {MOST_COUNTED:,} runs or memories "
+    f"({MOST_COUNTED_IN_THE_PAST:,} with `asOf`)."
+)
 
 
 @strawberry.type
@@ -29,9 +34,9 @@ class PageInfo:
 class Connection(Generic[T]):
     nodes: list[T]
     page_info: PageInfo
-    count: strawberry.Private[int | Callable[[], Awaitable[int]]]
+    count: strawberry.Private[int | Callable[[], Awaitable[int | None]]]
 
-    @strawberry.field
+    @strawberry.field(description=_ABOUT_COUNTS)
     async def total_count(self) -> int | None:
         return self.count if isinstance(self.count, int) else await self.count()
 
@@ -50,7 +55,7 @@ async def page_of(reader: Reader, selection: Selection[Any], first: int | None, 
     return Connection(
         nodes=[reader.shown(item) for item in page.items],
         page_info=PageInfo(has_next_page=page.has_more, end_cursor=page.end_cursor),
-        count=lambda: reader.batched(View.counts, selection),
+        count=lambda: reader.batched(lengths, selection),
     )
 
 

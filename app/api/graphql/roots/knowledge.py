@@ -16,6 +16,7 @@ from app.api.graphql.types.knowledge_review import (
     StaleKnowledgePage,
 )
 from app.knowledge import commands, facets, judging, linking, queries, staleness
+from app.knowledge.counting import counted
 from app.knowledge.rules import KnowledgeVerdict
 from projections import knowledge as stored
 from projections.knowledge import Generality, KnowledgeKind, KnowledgeScope, LinkKind, LinkState
@@ -58,7 +59,7 @@ class KnowledgeQueries:
         after: str | None = None,
         as_of: datetime | None = None,
     ) -> Connection[Knowledge]:
-        selection = queries.filtered(parsed(queries.KnowledgeFilter, filter))
+        selection = counted(parsed(queries.KnowledgeFilter, filter))
         return await page_of(await info.context.reader.at(as_of), selection, first, after)
 
     @strawberry.field

@@ -17,12 +17,13 @@ from app.signals import comparison, gaps, health, statistics
 from app.signals.health import HealthStatus
 from app.signals.metrics import metrics_of
 from app.signals.patterns import PatternKind, patterns_in
-from app.signals.reading import tables_of, tallies_of
+from app.signals.reading import tables_of, version_tallies
 from app.signals.series import series_of
 from app.skills.composition import contract_of
 from app.skills.queries import need_version
 from projections import signals as stored
 from projections.metrics import Resolution
+from projections.nodes import version_id
 from projections.proposals import Proposal
 from projections.skills import Skill, SkillVersion
 
@@ -79,7 +80,8 @@ class SkillSignals:
 
     @described("Over every version and capability, unless one is named.")
     async def metrics(self, version: str | None = None, capability: str | None = None) -> Metrics:
-        return self.reader.shown(metrics_of(await self.reader.batched(tallies_of, self.value.id), version, capability))
+        tallies = await self.reader.batched(version_tallies, (self.value.id, version))
+        return self.reader.shown(metrics_of(tallies, version, capability))
 
     @described("Up to `periods` periods (50 unless given) that end with `until`, or else with the latest run.")
     async def metric_series(
@@ -106,9 +108,8 @@ class SkillSignals:
         base = (await self._version(base)).version if base else later.previous_version
         if base is None:
             return None
-        return self.reader.shown(
-            await comparison.compare(self.reader.view, self.value.id, base, later.version, capability)
-        )
+        pair = comparison.Pair(self.value.id, base, later.version, capability)
+        return self.reader.shown(await self.reader.batched(comparison.compare_all, pair))
 
     @described("Strongest evidence first. Over every version, unless one is named.")
     async def failure_patterns(
@@ -138,7 +139,9 @@ class SkillSignals:
         return list(map(self.reader.shown, found[:count]))
 
     async def _version(self, version: str | None) -> SkillVersion:
-        return await need_version(self.reader.caller, self.reader.view, self.value.id, version)
+        found = await self.reader.get(SkillVersion, version_id(self.value.id, version or self.value.current_version))
+        # Asking again gives the refusal its words.
+        return found or await need_version(self.reader.caller, self.reader.view, self.value.id, version)
 
     async def _practice(self, version: str | None) -> tuple[list[stored.TraitTable], Contract]:
         found = await self._version(version)

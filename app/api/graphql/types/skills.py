@@ -21,6 +21,7 @@ from app.api.graphql.types.timeline import EventPage, event_page
 from app.evolution.proposals import proposals
 from app.executions import queries as runs
 from app.knowledge import queries as learned
+from app.knowledge.counting import counted
 from app.packages.description import instructions_of
 from app.packages.manifest import Manifest, ManifestEntry
 from app.packages.text import text_or_none
@@ -154,7 +155,7 @@ class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
         filter: KnowledgeFilter | None = None,
     ) -> Connection[types.Knowledge]:
         only = parsed(learned.KnowledgeFilter, filter, skill_id=self.id, state=state or (filter and filter.state))
-        return await page_of(self.reader, learned.filtered(only), first, after)
+        return await page_of(self.reader, counted(only), first, after)
 
     @described("Newest first.")
     async def proposals(
