@@ -32,6 +32,8 @@ class HttpServer(uvicorn.Server):
             access_log=False,
             lifespan="off",
             server_header=False,
+            # Events are small, and compressing them for each socket costs more than sending them.
+            ws_per_message_deflate=False,
             timeout_lame_duck=service.settings.stop_delay_seconds,
             timeout_graceful_shutdown=service.settings.stop_drain_seconds,
             # Longer than clients keep a connection, so that none is closed just as it is reused.

@@ -38,7 +38,7 @@ NEEDS = {field: role for role, fields in LEAST_ROLE.items() for field in fields.
 # An agent's journals and files are its own word, so nobody may ship them in its name.
 AGENTS_ONLY = {"shipAgentFiles", "shipJournal"}
 WELL_FORMED = {"path": '"AGENTS.md"'}
-PUBLIC_ROUTES = {"/", "/assets/{name}", "/healthz"}
+PUBLIC_ROUTES = {"/", "/assets/{name}", "/healthz", "/readyz", "/livez"}
 ROOTS = {"query": SCHEMA.query_type, "mutation": SCHEMA.mutation_type, "subscription": SCHEMA.subscription_type}
 FIELDS = {name: (kind, field) for kind, root in ROOTS.items() for name, field in root.fields.items()}
 

@@ -4,6 +4,7 @@ from graphql import GraphQLError
 
 from app.api.errors import explain
 from app.errors import InvalidInput
+from app.operating.visits import note_refusal
 
 
 def add_code(error: GraphQLError) -> None:
@@ -15,6 +16,7 @@ def add_code(error: GraphQLError) -> None:
     if error.path is None and isinstance(cause, GraphQLError):
         # The document or its variables do not fit the schema, and graphql-core has said how.
         error.extensions = {"code": InvalidInput.code}
+        note_refusal(InvalidInput(error.message))
         return
     refusal = explain(cause)
     if refusal is not cause:
