@@ -140,7 +140,7 @@ def test_contract(content):
 
 @fuzz(documents(CASE, [CASE, CASE]) | files(yaml.safe_dump(CASE)), documents(EVALS), examples=25)
 def test_eval_cases(own, foreign):
-    for case in read_cases(package({"evals/a.yaml": own, "evals/evals.json": foreign}), LIMITS):
+    for case in read_cases(package({"evals/basic/a.yaml": own, "evals/evals.json": foreign}), LIMITS):
         storable([case.definition.model_dump(mode="json"), [vars(fault) for fault in case.faults]])
 
 

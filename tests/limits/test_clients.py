@@ -95,6 +95,6 @@ def test_transcripts_that_took_quadratic_time(capped, tmp_path):
 
 
 @pytest.mark.parametrize(("text", "setting"), [("a: " + "[" * 500_000, "NESTING"), (ALIASES, "VALUE_BYTES")], ids=len)
-@pytest.mark.parametrize("path", ["skill.yaml", "evals/a.yaml"])
+@pytest.mark.parametrize("path", ["skill.yaml", "evals/basic/a.yaml"])
 def test_yaml(capped, path, text, setting):
     assert f"LIVING_SKILLS_MAX_{setting}" in capped(validated, {"SKILL.md": "Go.", path: text})
