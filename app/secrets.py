@@ -21,9 +21,10 @@ def find_secrets(text: str) -> list[FoundSecret]:
     """In order of position, with no overlaps."""
     # Only the dotted capital I grows in lower case, which would shift every position after it.
     lowered = text.replace("İ", "i").lower()
-    hits = [
-        hit for shape in _SHAPES if any(clue in lowered for clue in shape.clues) for hit in shape.find(text, lowered)
-    ]
+    clues = {clue for clue in _CLUES if clue in lowered}
+    if not clues:
+        return []
+    hits = [hit for shape in _SHAPES if not clues.isdisjoint(shape.clues) for hit in shape.find(text, lowered)]
     merged: list[FoundSecret] = []
     # The sort is stable: of two shapes that start together, the more specific one names the kind.
     for hit in sorted(hits, key=lambda hit: hit.start):
@@ -176,3 +177,4 @@ _SHAPES = (
     _named("secret", "key", f"(?:{_SECRET_KEYS}){_GIVEN}", _looks_random),
     _named("secret", "token", f"{_NOT_PUBLIC}{_GIVEN}", _looks_random),
 )
+_CLUES = tuple({clue for shape in _SHAPES for clue in shape.clues})

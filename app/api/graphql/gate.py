@@ -18,7 +18,8 @@ from strawberry.extensions import SchemaExtension
 from app.api.graphql.context import Context
 from app.api.graphql.cost import check_cost
 from app.api.graphql.list_sizes import check_list_sizes
-from app.errors import InvalidInput
+from app.errors import InvalidInput, LimitExceeded
+from app.limits import Limits
 
 # Longer documents carry their data inline and rarely come twice.
 _CACHED_LENGTH = 16_000
@@ -48,10 +49,7 @@ class Gate(SchemaExtension):
             schema = operation.schema._schema
             operation.graphql_document, self._errors = check(schema, query, limits.max_query_tokens)
         except GraphQLSyntaxError as error:
-            too_long = "Parsing aborted" in error.message
-            self._refuse(
-                limits.exceeded("max_query_tokens", "The number of tokens in the query") if too_long else error
-            )
+            self._refuse(_limit_behind(error, limits) or error)
         except RecursionError:
             self._refuse(limits.exceeded("max_query_depth", "The depth of the query"))
         yield
@@ -74,6 +72,14 @@ class Gate(SchemaExtension):
             check_cost(schema, document, chosen, variables, limits)
             check_list_sizes(schema, chosen, variables, limits)
         return []
+
+
+def _limit_behind(error: GraphQLSyntaxError, limits: Limits) -> LimitExceeded | None:
+    if "nested too deeply" in error.message:
+        return limits.exceeded("max_query_depth", "The depth of the query")
+    if "Parsing aborted" in error.message:
+        return limits.exceeded("max_query_tokens", "The number of tokens in the query")
+    return None
 
 
 @lru_cache(maxsize=512)
