@@ -22,12 +22,8 @@ def main() -> int:
     options = _options()
     plan = Plan(options.seed, options.writes, options.faults, options.writers)
     mongod()  # A first install runs an event loop of its own.
-    try:
-        with own_processes(options.logs) as processes:
-            report = asyncio.run(_run(plan, processes, options.minutes))
-    except KeyboardInterrupt:
-        _say("Stopped, and every process that it started has ended.")
-        return 130
+    with own_processes(options.minutes, options.logs) as processes:
+        report = asyncio.run(_run(plan, processes))
     if report is None:
         return 1
     report.violations[f"resumed later than {options.resume_within:g} s"] = [
@@ -45,7 +41,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--writes", type=_count, default=2000, help="acknowledged writes, at least")
     parser.add_argument("--faults", type=_count, default=5, help="every five hold one of each kind")
     parser.add_argument("--writers", type=_count, default=64, help="how many write at once")
-    parser.add_argument("--minutes", type=float, default=30, help="the run fails if it takes longer")
+    parser.add_argument("--minutes", type=_count, default=30, help="the run fails if it takes longer")
     parser.add_argument("--resume-within", type=float, default=5, help="seconds, after a kill inside a transaction")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the logs of the nodes and of MongoDB")
     parser.add_argument("--json", action="store_true")
@@ -58,12 +54,9 @@ def _count(text: str) -> int:
     return int(text)
 
 
-async def _run(plan: Plan, processes: Processes, minutes: float) -> Report | None:
+async def _run(plan: Plan, processes: Processes) -> Report | None:
     try:
-        async with asyncio.timeout(minutes * 60):
-            return await Trial(plan, processes, _say).run()
-    except* TimeoutError:
-        _say(f"FAILED: not finished within {minutes:g} minutes. --minutes allows more; --logs keeps the logs.")
+        return await Trial(plan, processes, _say).run()
     except* Stuck as stuck:
         _say(f"FAILED: {stuck.exceptions!r} --logs keeps the logs.")
     return None

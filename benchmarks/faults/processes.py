@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from shutil import rmtree
+from shutil import copy, rmtree
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ Process = subprocess.Popen[bytes]
 
 HOST = "127.0.0.1"
 ROOT = Path(__file__).parents[2]
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGALRM)
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
 
@@ -68,7 +68,9 @@ class Processes:
         for process in self._started:
             process.kill()
         for process in self._started:
-            process.wait()
+            # A signal may have interrupted a `poll`, whose lock a wait without a limit would never get.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(10)
         for holder in self._reserved:
             holder.close()
 
@@ -79,12 +81,11 @@ def _die_with_the_harness() -> None:
 
 
 @contextlib.contextmanager
-def own_processes(keep_logs: Path | None = None) -> Iterator[Processes]:
+def own_processes(minutes: float, keep_logs: Path | None = None) -> Iterator[Processes]:
+    """For a program's main thread. Ctrl-C ends the program with status 130, and the time limit with 1."""
     processes = Processes(Path(tempfile.mkdtemp(prefix="living-skills-faults-")))
-    before = {stop: signal.signal(stop, signal.default_int_handler) for stop in _STOP_SIGNALS}
-    try:
-        yield processes
-    finally:
+
+    def clean_up() -> None:
         for stop in _STOP_SIGNALS:
             signal.signal(stop, signal.SIG_IGN)  # A second Ctrl-C must not cut this short.
         processes.end_all()
@@ -92,11 +93,29 @@ def own_processes(keep_logs: Path | None = None) -> Iterator[Processes]:
             if keep_logs:
                 keep_logs.mkdir(parents=True, exist_ok=True)
                 for log in processes.folder.glob("*.log"):
-                    (keep_logs / log.name).write_bytes(log.read_bytes())
+                    copy(log, keep_logs)
         finally:
             rmtree(processes.folder, ignore_errors=True)
-            for stop, handler in before.items():
-                signal.signal(stop, handler)
+
+    def stop_now(number: int, _: object) -> None:
+        # No unwinding: an exception raised in whichever task is running can be swallowed there.
+        is_late = number == signal.SIGALRM
+        try:
+            clean_up()
+            reason = f"FAILED: not finished within {minutes:g} minutes" if is_late else "Stopped"
+            os.write(2, f"{reason}. Every process that it started has ended.\n".encode())
+        finally:
+            os._exit(1 if is_late else 130)
+
+    before = {stop: signal.signal(stop, stop_now) for stop in _STOP_SIGNALS}
+    signal.alarm(max(1, round(minutes * 60)))
+    try:
+        yield processes
+    finally:
+        signal.alarm(0)
+        clean_up()
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
 
 
 async def until(look: Callable[[], Awaitable[T | None]], what: str, seconds: float = 300, pause: float = 0.1) -> T:

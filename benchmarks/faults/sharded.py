@@ -30,12 +30,10 @@ _RANGES = {"d": "two", "w8": "one"}
 def main() -> int:
     mongod()
     try:
-        with own_processes() as processes:
-            asyncio.run(asyncio.wait_for(_run(processes, sys.argv[1:] or [_STORY]), _MINUTES * 60))
-    except KeyboardInterrupt:
-        return 130
-    except (Stuck, TimeoutError) as failure:
-        print(f"FAILED: {failure or f'not finished within {_MINUTES} minutes'}")
+        with own_processes(_MINUTES) as processes:
+            asyncio.run(_run(processes, sys.argv[1:] or [_STORY]))
+    except Stuck as failure:
+        print(f"FAILED: {failure}")
         return 1
     print("PASSED")
     return 0

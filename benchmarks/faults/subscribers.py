@@ -71,7 +71,8 @@ class Subscriber:
 
     async def follow(self) -> None:
         """Until it is cancelled."""
-        while True:
+        # An error while a connection closes can take the place of the cancellation.
+        while (task := asyncio.current_task()) and not task.cancelling():
             before = len(self.seen)
             with suppress(*BROKEN, WebSocketException):
                 await self._follow_on(self._ports[self.resumptions % len(self._ports)])

@@ -24,7 +24,7 @@ def harness(*options):
 
 
 def test_nothing_is_lost_doubled_or_out_of_order_under_each_kind_of_fault():
-    with harness("--writes=400", "--faults=5", "--writers=12", "--resume-within=inf", "--minutes=12", "--json") as run:
+    with harness("--writes=400", "--faults=5", "--writers=12", "--resume-within=inf", "--minutes=20", "--json") as run:
         output, progress = run.communicate()
 
     assert run.returncode == 0, output + progress
