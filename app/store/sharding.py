@@ -5,6 +5,7 @@ every collection, so the balancer cannot part a workspace's events from its proj
 spans shards shows on one before the other, and a reader could then see a head whose events it cannot yet read.
 """
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ SHARD_KEY = {"workspace": 1}
 COLLECTIONS = (*DOCUMENTS, HEADS, LEASES, BLOBS, EMBEDDINGS, EVENTS)
 _ZONE_PREFIX = f"{APP_NAME}-"
 _UNAUTHORIZED = 13
+# LockBusy and ConflictingOperationInProgress: the balancer saw the new zones first, and is moving a range itself.
+_BALANCER_IS_BUSY = {46, 117}
+_BUSY_SECONDS = 3600
 _NOT_A_CLUSTER = "This MongoDB is not a sharded cluster. Point LIVING_SKILLS_MONGO_URL at a mongos."
 
 
@@ -107,6 +111,18 @@ async def _lay_out(mongo: Mongo, namespace: str, spans: list[Span]) -> None:
     await admin.command("shardCollection", namespace, key=SHARD_KEY)
 
     # An empty collection is now in place. One with data would be moved by the balancer, at a time of its choosing.
+    for tries_left in reversed(range(_BUSY_SECONDS)):
+        try:
+            await _move_into_place(mongo, namespace, spans)
+            break
+        except OperationFailure as error:
+            if error.code not in _BALANCER_IS_BUSY or not tries_left:
+                raise
+        await asyncio.sleep(1)
+
+
+async def _move_into_place(mongo: Mongo, namespace: str, spans: list[Span]) -> None:
+    admin = mongo.client.admin
     [collection] = await _config(mongo, "collections", {"_id": namespace})
     own = {"uuid": collection["uuid"]}
     cuts = {_name(chunk["min"]) for chunk in await _config(mongo, "chunks", own)}

@@ -15,7 +15,7 @@ from benchmarks.faults.wire import BROKEN, Connection, Json
 
 SKILLS = [f"steady-{n}" for n in range(16)]
 _FIRST_TIMEOUT_SECONDS, _LONGEST_TIMEOUT_SECONDS = 3, 60
-_TRY_AGAIN = {"UNAVAILABLE", "RATE_LIMITED"}
+_TRY_AGAIN = "UNAVAILABLE"
 _REPEATED_SHARE = 0.02
 _SILENT_SHARE = 0.03
 _RUNS_IN_A_PATTERN = 24
@@ -72,7 +72,7 @@ class Writer:
             errors = [one["error"] for one in answer["data"]["importSkills"] if one["error"]]
             if not errors:
                 return
-            if any(error["code"] not in _TRY_AGAIN for error in errors):
+            if any(error["code"] != _TRY_AGAIN for error in errors):
                 raise Stuck(f"The skills were refused: {errors}")
 
     async def fail_in_a_pattern(self, skill: str) -> None:
@@ -143,7 +143,7 @@ class Writer:
         for attempt in itertools.count():
             try:
                 answer = await self._connections[self._node].ask(query, variables, seconds)
-                if not any(error["extensions"]["code"] in _TRY_AGAIN for error in answer.get("errors", ())):
+                if not any(error["extensions"]["code"] == _TRY_AGAIN for error in answer.get("errors", ())):
                     break
             except TimeoutError:
                 seconds = max(seconds, min(2 * seconds, _LONGEST_TIMEOUT_SECONDS))
