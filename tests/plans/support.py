@@ -1,7 +1,9 @@
 """What MongoDB was asked, and how it plans to answer."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+
+from pymongo.errors import CollectionInvalid, OperationFailure
 
 _PROFILE_BYTES = 256 * 1024 * 1024
 # Every read has some of these, and none of them makes a range narrow.
@@ -13,8 +15,12 @@ _UNBOUNDED = (["[MinKey, MaxKey]"], ["[MaxKey, MinKey]"])
 def profiled(database, workspace):
     """Yields a list that afterwards holds the profiler's entry for each read in the workspace."""
     entries = []
-    database.system.profile.drop()
-    database.create_collection("system.profile", capped=True, size=_PROFILE_BYTES)
+    # An operation that ends late makes the collection anew, at a size that holds little.
+    while database.system.profile.options().get("size") != _PROFILE_BYTES:
+        database.system.profile.drop()
+        with suppress(CollectionInvalid, OperationFailure):
+            database.create_collection("system.profile", capped=True, size=_PROFILE_BYTES)
+    began = database.command("hello")["localTime"]
     database.command("profile", 2)
     try:
         yield entries
@@ -22,10 +28,9 @@ def profiled(database, workspace):
         database.command("profile", 0)
         entries += [
             entry
-            for entry in database.system.profile.find()
+            for entry in database.system.profile.find({"ts": {"$gt": began}, "op": {"$in": ["query", "command"]}})
             if {"find", "aggregate", "$truncated"} & entry["command"].keys() and workspace in str(entry["command"])
         ]
-        database.system.profile.drop()
 
 
 def distinct_reads(entries):

@@ -2,7 +2,7 @@ from base64 import b64encode
 
 import pytest
 
-from tests.harness import Workspace, skill_text
+from tests.harness import Workspace, eventually, skill_text
 from tests.plans.support import profiled
 
 NESTED = {
@@ -50,12 +50,13 @@ def test_a_nested_query_takes_no_more_round_trips_for_more_rows(library, databas
     ws, moment = library
     query = f"query($first: Int, $at: DateTime) {{ skills(first: $first, asOf: $at) {{ nodes {{ {fields} }} }} }}"
 
-    def fewest(first):
-        # Background work reads too, now and then.
-        return min(round_trips(ws, database, query, first=first, at=moment if in_the_past else None) for _ in range(2))
+    def trips(first):
+        return round_trips(ws, database, query, first=first, at=moment if in_the_past else None)
 
-    # Loaders that are ready in the same turn share a trip, so the number can differ a little from run to run.
-    assert 0 < fewest(50) <= fewest(3) + 5
+    few = min(trips(3), trips(3))
+
+    # Background work reads too, until it is done. And loaders share a trip only if they are ready in the same turn.
+    eventually(lambda: 0 < trips(50) <= few + 5, seconds=30)
 
 
 def test_the_largest_page_has_its_nested_pages(empty):
