@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import strawberry
 
 from app.api.graphql.reading import Reader
+from app.api.graphql.types.common import described
 from app.errors import InvalidInput
 from app.limits import Limits
 from app.store.counting import MOST_COUNTED, MOST_COUNTED_IN_THE_PAST, lengths
@@ -36,7 +37,7 @@ class Connection(Generic[T]):
     page_info: PageInfo
     count: strawberry.Private[int | Callable[[], Awaitable[int | None]]]
 
-    @strawberry.field(description=_ABOUT_COUNTS)
+    @described(_ABOUT_COUNTS)
     async def total_count(self) -> int | None:
         return self.count if isinstance(self.count, int) else await self.count()
 
