@@ -17,6 +17,7 @@ from app.store.head import Head, HeadLock
 from app.store.leases import Lease, Leases
 from app.store.log import EVERYONE, Audience, Log
 from app.store.mongo import EVENTS, HEADS, DatabaseError, Mongo
+from app.store.sharding import shard_new_collections
 from app.store.view import View
 from app.store.writer import Command, Writer
 from projections.access import Token
@@ -100,6 +101,7 @@ class Store:
         store = cls(mongo)
         watcher = asyncio.create_task(store._watch_heads())
         try:
+            await shard_new_collections(mongo)
             yield store
         finally:
             store.close_feeds()
