@@ -88,7 +88,8 @@ class View:
     async def get_many(self, kind: type[D], ids: Iterable[str]) -> dict[str, D]:
         """Those of the documents that exist and are visible."""
         wanted = [row_id(self.workspace, id) for id in set(ids)]
-        found = await self._find(kind, {**self._scope(), "_id": {"$in": wanted}}) if wanted else []
+        # Unless told, the planner would try every index that the workspace leads.
+        found = await self._find(kind, {**self._scope(), "_id": {"$in": wanted}}, hint="_id_") if wanted else []
         return {document.id: document for document in await self._rewound(found)}
 
     async def find(self, selection: Selection[D], limit: int = 0) -> list[D]:
