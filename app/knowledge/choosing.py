@@ -71,9 +71,10 @@ class Chooser:
         own = self._allowed & self._own
         has_few = np.count_nonzero(own) <= first
         found = fits(self._items, query, self._allowed, first) if query.text else []
+        standings = dict(zip(slots := [fit.slot for fit in found], self._standings(slots), strict=True))
         relevant = {
             fit.slot: fit
-            for fit in sorted(found, key=lambda fit: -fit.score * self._standing(fit.slot))
+            for fit in sorted(found, key=lambda fit: -fit.score * standings[fit.slot])
             # A skill's few notes are likelier to matter to its tasks than any one of many.
             if fit.is_relevant or (has_few and own[fit.slot] and fit.is_related)
         }
@@ -89,10 +90,11 @@ class Chooser:
         in_order.sort(key=lambda slot: not self._confirmed[slot])
         return [Choice(self._items.items[slot], relevant.get(slot)) for slot in in_order]
 
-    def _standing(self, slot: int) -> float:
-        record = 1 + 2 * _RECORD * (float(self._items.numbers(CONFIDENCE)[slot]) - _NO_RECORD)
-        specific = sum(bool(mask[slot]) for mask in (self._own, self._capable, self._in_context))
-        return record * _SPECIFIC**specific * (_CONFIRMED if self._confirmed[slot] else 1)
+    def _standings(self, slots: list[int]) -> list[float]:
+        at = np.array(slots, np.intp)
+        record = 1 + 2 * _RECORD * (self._items.numbers(CONFIDENCE)[at] - _NO_RECORD)
+        specific = np.sum([mask[at] for mask in (self._own, self._capable, self._in_context)], axis=0)
+        return list(record * _SPECIFIC**specific * np.where(self._confirmed[at], _CONFIRMED, 1))
 
     def _by_standing(self, among: Mask, count: int) -> list[int]:
         """With no task to go by: confirmed, then known to apply, then specific, then by record, then newest."""

@@ -43,7 +43,8 @@ async def recall_items(
     index = caller.indexes.of(KNOWLEDGE, caller.workspace)
     # A run is not held up while a large index loads. Its skill's own knowledge is read ahead of the rest.
     at_least = Selection(Knowledge, {"skill_id": situation.skill_id and namesakes(agent, situation.skill_id)})
-    ready = index.ready(at_least) if is_start else index.ready(at_least, _QUESTION_PATIENCE_SECONDS)
+    head = await caller.position()
+    ready = index.ready(head, at_least) if is_start else index.ready(head, at_least, _QUESTION_PATIENCE_SECONDS)
     meaning, items, policy = await asyncio.gather(model.embed_query(task, PASSAGES), ready, policy_in(caller.view))
     # The model may have loaded meanwhile.
     query = Query(task, meaning or await model.embed_query(task, PASSAGES))

@@ -44,7 +44,7 @@ async def search_knowledge(
     """The visible items that are relevant to the text, the best first. A filter keeps those that have its value."""
     if not (text := text.strip()[:TEXT_CHARACTERS]):
         raise InvalidInput("Say what to search for: `text` is blank.")
-    items = await caller.indexes.of(KNOWLEDGE, caller.workspace).ready()
+    items = await caller.indexes.of(KNOWLEDGE, caller.workspace).ready(await caller.position())
     query = Query(text, await caller.indexes.model.embed_query(text, PASSAGES))
 
     allowed = visible_to(items, caller.audience) & with_context(items, context or {})
@@ -67,7 +67,7 @@ async def neighbours(
     Those with no similarity share words with the text, and come last. It waits for no download and no long load.
     """
     index = caller.indexes.of(KNOWLEDGE, caller.workspace)
-    items = await index.ready(at_least=Selection(Knowledge, {"skill_id": skill_id}))
+    items = await index.ready(await caller.position(), at_least=Selection(Knowledge, {"skill_id": skill_id}))
     query = Query(text, await caller.indexes.model.embed_query(text, PASSAGES, keep=True))
 
     allowed = visible_to(items, caller.audience)

@@ -1,10 +1,11 @@
 """The passages that a corpus still lacks vectors for, and the work of getting them."""
 
+import asyncio
 import hashlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,14 @@ from app.store.embeddings import Embeddings
 _ITEMS_PER_LOOKUP = 256
 _PASSAGES_PER_STEP = 16
 _FEW_LOOKUPS = 16
+# A search waits for so many items to be embedded. More are bulk work.
+_FEW_ITEMS = 32
 
 
 @dataclass(frozen=True, slots=True)
 class _Waiting:
-    passages: Sequence[str]
+    # As UTF-8: one emoji would make a string four times the size, and a whole library may be waiting.
+    passages: Sequence[bytes]
     # The log was indexed up to here when the item joined the queue.
     after: int
     digests: Sequence[str]
@@ -39,11 +43,14 @@ class Backlog:
         # Field → item → passages, oldest first. Items wait for the cache, and then for the model if they must.
         self._unread: defaultdict[str, OrderedDict[str, _Waiting]] = defaultdict(OrderedDict)
         self._uncached: defaultdict[str, OrderedDict[str, _Waiting]] = defaultdict(OrderedDict)
+        self._arrived = asyncio.Event()
 
     def add(self, entry: Entry[Any], after: int) -> None:
         for field, passages in entry.passages.items():
-            digests = [hashlib.sha256(passage.encode()).hexdigest() for passage in passages]
-            self._unread[field][entry.id] = _Waiting(passages, after, digests)
+            encoded = [passage.encode() for passage in passages]
+            digests = [hashlib.sha256(passage).hexdigest() for passage in encoded]
+            self._unread[field][entry.id] = _Waiting(encoded, after, digests)
+        self._arrived.set()
 
     def discard(self, id: str) -> None:
         for queue in self._queues():
@@ -59,10 +66,17 @@ class Backlog:
             return False
         unread, uncached = self._unread[field], self._uncached[field]
         is_unfinished = any(next(iter(queue.values())).after < position for queue in (unread, uncached) if queue)
-        is_short = len(unread) <= _FEW_LOOKUPS * _ITEMS_PER_LOOKUP and len(uncached) <= 2 * _PASSAGES_PER_STEP
+        is_short = len(unread) <= _FEW_LOOKUPS * _ITEMS_PER_LOOKUP and len(uncached) <= _FEW_ITEMS
         return is_unfinished and is_short
 
-    async def step(self) -> None:
+    async def work(self) -> None:
+        """Waits for items, and returns once none is left."""
+        await self._arrived.wait()
+        while any(self._queues()):
+            await self._step()
+        self._arrived.clear()
+
+    async def _step(self) -> None:
         """Does the most urgent piece of the work."""
         model = await self._model.loaded()
         for field in self._unread:
@@ -87,12 +101,14 @@ class Backlog:
         for id, item in islice(queue.items(), _PASSAGES_PER_STEP):
             if len(texts) < _PASSAGES_PER_STEP:
                 batch[id] = item
-                texts.update(zip(item.digests, item.passages, strict=True))
+                texts.update(zip(item.digests, map(bytes.decode, item.passages), strict=True))
                 subjects.update(dict.fromkeys(item.digests, self._source.subject(id)))
         # Another node may have embedded them meanwhile, and a new version shares passages with the old.
         vectors = await self._cache.find(self._shelf(model), texts)
         if missing := [digest for digest in texts if digest not in vectors]:
-            computed = await self._model.embed_backlog([texts[digest] for digest in missing])
+            computed = await self._model.embed_backlog(
+                [texts[digest] for digest in missing], is_bulk=len(queue) > _FEW_ITEMS
+            )
             new = dict(zip(missing, map(self._stored, computed), strict=True))
             await self._cache.put(self._shelf(model), new, subjects)
             vectors |= new
@@ -116,7 +132,7 @@ class Backlog:
         vectors: dict[str, bytes],
     ) -> dict[str, _Waiting]:
         """Takes the batch off its queue, and returns the items that still lack a vector."""
-        lacking = {}
+        lacking, ready, size = {}, {}, 4 * model.dimensions
         for id, item in batch.items():
             # The item may have been replaced or removed while its vectors were fetched.
             if queue.get(id) is not item:
@@ -124,11 +140,13 @@ class Backlog:
             del queue[id]
             if all(digest in vectors for digest in item.digests):
                 slot, rows = self._corpus.slots[id], [vectors[digest] for digest in item.digests]
-                self._corpus.vectors[field].add(slot, [np.frombuffer(row, "<f4", model.dimensions) for row in rows])
-                if tokens := b"".join(row[4 * model.dimensions :] for row in rows):
+                ready[slot] = [row[:size] for row in rows]
+                if tokens := b"".join(row[size:] for row in rows):
                     self._corpus.tokens[field][slot] = tokens
             else:
                 lacking[id] = item
+        matrix = np.frombuffer(b"".join(chain.from_iterable(ready.values())), "<f4").reshape(-1, model.dimensions)
+        self._corpus.vectors[field].add_many([slot for slot, rows in ready.items() for _ in rows], matrix)
         return lacking
 
     def _queues(self) -> list[OrderedDict[str, _Waiting]]:

@@ -93,8 +93,10 @@ class Corpus(Generic[T]):
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         """By slot, and as long as a mask."""
-        self._numbers[name] = with_room(self._numbers[name], len(self._present))
-        return self._numbers[name][: len(self._present)]
+        numbers = self._numbers[name]
+        if len(numbers) < len(self._present):
+            self._numbers[name] = numbers = np.pad(numbers, (0, len(self._present) - len(numbers)))
+        return numbers
 
     def _describe(self, slot: int, entry: Entry[T]) -> None:
         self.items[slot] = entry.item

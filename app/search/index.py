@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# Searches catch up by themselves. This only gives the embeddings a head start.
+# Searches catch up by themselves, and following the log only gives the embeddings a head start. So it waits for a
+# pause in the writes, which it would slow.
+_PAUSE_SECONDS = 1
+_LONGEST_LAG_SECONDS = 10
 _IDLE_SECONDS = 2
 _LONGEST_IDLE_SECONDS = 30
 # How long a search waits for embeddings that are almost there.
@@ -30,8 +33,8 @@ _PATIENCE_SECONDS = 2
 _PATIENCE_STEP_SECONDS = 0.002
 _LOAD_PATIENCE_SECONDS = 0.5
 _UNKNOWN = "unknown"
-# Requests get a turn after this many entries.
-_ENTRIES_AT_ONCE = 10
+# Requests get a turn this often while entries are added.
+_TURN_SECONDS = 0.001
 
 
 class Index(Generic[T]):
@@ -60,10 +63,8 @@ class Index(Generic[T]):
         self._turn = asyncio.Lock()
         self._reading: asyncio.Task[None] | None = None
         self._loading: asyncio.Task[None] | None = None
-        self._work_arrived = asyncio.Event()
-        self._workers = [
-            asyncio.create_task(_keep_doing(work)) for work in (self._follow, self._stay_whole, self._embed)
-        ]
+        works = (self._follow, self._stay_whole, self._recent.work, self._older.work)
+        self._workers = [asyncio.create_task(_keep_doing(work)) for work in works]
 
     @property
     def indexed_position(self) -> int:
@@ -73,15 +74,13 @@ class Index(Generic[T]):
         waiting = [] if self._model.problem else [self._recent.done_up_to(), self._older.done_up_to()]
         return min(position for position in (self._position, *waiting) if position is not None)
 
-    async def catch_up(self) -> int:
-        """Brings keywords and labels up to the workspace's head, and returns that."""
-        head = await self._workspace.position()
+    async def catch_up(self, head: int) -> None:
+        """Brings keywords and labels up to that position at least."""
         while self._position is None or self._position < head:
             if self._reading is None or self._reading.done():
                 self._reading = asyncio.create_task(self._read_up_to(head))
             # Callers share the reading, and one that gives up must not end it.
             await asyncio.shield(self._reading)
-        return head
 
     async def whole(self) -> None:
         """Waits until every document has been loaded."""
@@ -91,14 +90,14 @@ class Index(Generic[T]):
             await asyncio.shield(self._loading)
 
     async def ready(
-        self, at_least: Selection[Any] | None = None, patience: float = _LOAD_PATIENCE_SECONDS
+        self, head: int, at_least: Selection[Any] | None = None, patience: float = _LOAD_PATIENCE_SECONDS
     ) -> Corpus[T]:
-        """For a search: caught up, and with the first field embedded if that takes only a moment.
+        """For a search: caught up to `head`, and with the first field embedded if that takes only a moment.
 
         With `at_least`, it waits only until a load is `patience` seconds old. It then gets what is loaded so far, and
         the first page of that selection.
         """
-        head = await self.catch_up()
+        await self.catch_up(head)
         if at_least is None:
             await self.whole()
         elif not self._is_whole:
@@ -146,7 +145,7 @@ class Index(Generic[T]):
         self._position, self._moved_at = head, time.monotonic()
 
     async def _load(self) -> None:
-        await self.catch_up()
+        await self.catch_up(await self._workspace.position())
         await self.check_edition()
         edition, self._unconfirmed = self._edition, set(self.corpus.slots)
         cursor = await self._read_page(self._source.selection, None)
@@ -174,38 +173,33 @@ class Index(Generic[T]):
             self._model.forget_texts()
             # The erasure destroyed the rows that it could see. Some node may have been writing one just then.
             await self._workspace.embeddings.forget(erased)
-        for count, entry in enumerate(entries, 1):
+        began = time.monotonic()
+        for entry in entries:
             if self.corpus.put(entry) and not self._model.is_off:
                 self._discard(entry.id)
                 backlog.add(entry, after)
-                self._work_arrived.set()
-            if count % _ENTRIES_AT_ONCE == 0:
+            if time.monotonic() - began > _TURN_SECONDS:
                 await asyncio.sleep(0)
+                began = time.monotonic()
 
     def _discard(self, id: str) -> None:
         self._recent.discard(id)
         self._older.discard(id)
 
     async def _follow(self) -> None:
-        await self.catch_up()
-        await self._rest()
+        workspace = self._workspace
+        await self.catch_up(seen := await workspace.position())
+        await workspace.moved_past(seen, _LONGEST_IDLE_SECONDS)
+        deadline = time.monotonic() + _LONGEST_LAG_SECONDS
+        while seen < workspace.known_position and time.monotonic() < deadline:
+            seen = workspace.known_position
+            await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _stay_whole(self) -> None:
         await self.whole()
-        await self._rest()
-        await self.check_edition()
-
-    async def _rest(self) -> None:
-        """The longer the log has stood still, the longer, so that idle workspaces cost next to nothing."""
+        # The longer the log has stood still, the longer, so that idle workspaces cost next to nothing.
         await asyncio.sleep(min(max(_IDLE_SECONDS, time.monotonic() - self._moved_at), _LONGEST_IDLE_SECONDS))
-
-    async def _embed(self) -> None:
-        await self._work_arrived.wait()
-        # In turns, so that neither waits for the other to finish.
-        while busy := [backlog for backlog in (self._recent, self._older) if backlog.done_up_to() is not None]:
-            for backlog in busy:
-                await backlog.step()
-        self._work_arrived.clear()
+        await self.check_edition()
 
 
 async def _keep_doing(work: Callable[[], Awaitable[None]]) -> None:

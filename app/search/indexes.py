@@ -56,7 +56,8 @@ class Indexes:
         indexes = [self.of(source, workspace) for source in self._sources]
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_STATUS_PATIENCE_SECONDS):
+                head = await workspace.position()
                 for index in indexes:
-                    await index.catch_up()
+                    await index.catch_up(head)
                     await index.whole()
         return Progress(min(index.indexed_position for index in indexes), self.model.keyword_only_reason)

@@ -35,11 +35,11 @@ class KeywordIndex:
         self._total_length = 0
 
     def add(self, slot: int, terms: Mapping[str, int]) -> None:
-        for term, count in terms.items():
-            postings = self._postings.get(term) or self._postings.setdefault(term, _Postings(term))
+        known = self._postings
+        self._items[slot] = own = tuple([known.get(term) or known.setdefault(term, _Postings(term)) for term in terms])
+        for postings, count in zip(own, terms.values(), strict=True):
             postings.slots.append(slot)
             postings.counts.append(count)
-        self._items[slot] = tuple(self._postings[term] for term in terms)
         self._lengths = with_room(self._lengths, slot + 1)
         self._lengths[slot] = length = sum(terms.values())
         self._total_length += length
@@ -83,5 +83,7 @@ class KeywordIndex:
 
     def shared_terms(self, slot: int, weights: Mapping[str, float]) -> list[str]:
         """The terms of a query that an item has, the most telling first."""
-        shared = [term for term in self.terms(slot) if term in weights]
-        return sorted(shared, key=lambda term: -weights[term] * self.rarity(term))
+        shared = [postings.term for postings in self._items[slot] if postings.term in weights]
+        if len(shared) > 1:
+            shared.sort(key=lambda term: -weights[term] * self.rarity(term))
+        return shared

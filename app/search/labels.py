@@ -23,9 +23,10 @@ class Labels:
     def add(self, slot: int, labels: Collection[str]) -> None:
         self._of[slot] = tuple(set(map(sys.intern, labels)))
         for label in self._of[slot]:
-            if label in self._common:
-                self._common[label] = with_room(self._common[label], slot + 1)
-                self._common[label][slot] = True
+            if (having := self._common.get(label)) is not None:
+                if slot >= len(having):
+                    self._common[label] = having = with_room(having, slot + 1)
+                having[slot] = True
                 continue
             slots = self._rare.setdefault(label, [])
             slots.append(slot)

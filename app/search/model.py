@@ -1,8 +1,10 @@
 """The process's embedding model: loaded on first need, and run off the event loop."""
 
 import asyncio
+import contextlib
 import logging
 import os
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,6 +23,8 @@ _RETRY_SECONDS = 300
 _QUERY_PASSAGES = 8
 _MOST_THREADS = 4
 _MOST_KEPT = 128
+# Not the most: a thread that is kept off the processor may be holding the interpreter's lock.
+_BULK_NICENESS = 10
 
 
 class Model:
@@ -35,9 +39,11 @@ class Model:
         # Passages that were read as a query, and that the backlog is about to ask for.
         self._kept: dict[str, Meaning] = {}
         cores = os.cpu_count() or 1
-        # Two pools, so that a query never queues behind the backlog. The backlog leaves half of the cores alone.
+        # Apart, so that a query never queues behind the backlog, nor a few new items behind a large import.
         self._queries = ThreadPoolExecutor(min(_MOST_THREADS, cores), "embed-query")
-        self._backlog = ThreadPoolExecutor(min(_MOST_THREADS, max(1, cores // 2)), "embed-backlog")
+        half = min(_MOST_THREADS, max(1, cores // 2))
+        self._backlog = ThreadPoolExecutor(half, "embed-backlog")
+        self._bulk = ThreadPoolExecutor(half, "embed-bulk", _give_way)
 
     @property
     def keyword_only_reason(self) -> str | None:
@@ -68,10 +74,11 @@ class Model:
         mean = np.average([part.vector for part in parts], axis=0, weights=list(map(len, passages)))
         return Meaning(unit(mean), np.concatenate([part.tokens for part in parts]))
 
-    async def embed_backlog(self, texts: Sequence[str]) -> list[Meaning]:
+    async def embed_backlog(self, texts: Sequence[str], *, is_bulk: bool) -> list[Meaning]:
+        """Bulk work gives way to whatever else wants the processor."""
         known = {text: self._kept.pop(text) for text in texts if text in self._kept}
         new = [text for text in texts if text not in known]
-        known.update(zip(new, await self._embed(self._backlog, new), strict=True))
+        known.update(zip(new, await self._embed(self._bulk if is_bulk else self._backlog, new), strict=True))
         return [known[text] for text in texts]
 
     def forget_texts(self) -> None:
@@ -80,7 +87,7 @@ class Model:
     def close(self) -> None:
         if self._loading:
             self._loading.cancel()
-        for pool in (self._queries, self._backlog):
+        for pool in (self._queries, self._backlog, self._bulk):
             pool.shutdown(wait=False, cancel_futures=True)
 
     async def _embed(self, pool: ThreadPoolExecutor, texts: Sequence[str]) -> list[Meaning]:
@@ -121,3 +128,10 @@ class Model:
             return await asyncio.wrap_future(files)
         finally:
             self._is_downloading = False
+
+
+def _give_way() -> None:
+    # Only Linux gives each thread a priority of its own.
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(_BULK_NICENESS)

@@ -24,7 +24,19 @@ class VectorIndex:
         self._rows: dict[int, tuple[int, ...]] = {}
 
     def add(self, slot: int, vectors: list[Floats]) -> None:
-        self._rows[slot] = tuple(self._store(slot, vector) for vector in vectors)
+        self.add_many([slot] * len(vectors), np.array(vectors, np.float32))
+
+    def add_many(self, slots: list[int], vectors: Floats) -> None:
+        """A row for each passage, with the slot of its item."""
+        if not slots:
+            return
+        rows = self._free_rows(len(slots), vectors.shape[1])
+        for slot, row in zip(slots, rows, strict=True):
+            self._rows[slot] = (*self._rows.get(slot, ()), row)
+        places = np.array(rows)
+        self._vectors[places], self._owners[places] = vectors, np.array(slots) + 1
+        for words, column in zip(self._signs, _signs_of(vectors).T, strict=True):
+            words[places] = column
 
     def remove(self, slot: int) -> None:
         for row in self._rows.pop(slot, ()):
@@ -66,24 +78,22 @@ class VectorIndex:
         best[np.isinf(best)] = np.nan
         return best[among + 1]
 
-    def _store(self, slot: int, vector: Floats) -> int:
-        signs = _signs_of(vector)
+    def _free_rows(self, count: int, dimensions: int) -> list[int]:
         if not self._used:
-            self._signs = [np.zeros(0, np.uint64) for _ in signs]
-            self._vectors = np.zeros((0, len(vector)), self._vectors.dtype)
-        if not self._free:
-            self._free.append(self._used)
-            self._used += 1
-            self._vectors = with_room(self._vectors, self._used)
-            self._owners = with_room(self._owners, self._used)
-            self._signs = [with_room(words, self._used) for words in self._signs]
-        row = self._free.pop()
-        self._vectors[row], self._owners[row] = vector, slot + 1
-        for words, word in zip(self._signs, signs, strict=True):
-            words[row] = word
-        return row
+            self._signs = [np.zeros(0, np.uint64) for _ in range(0, dimensions, 64)]
+            self._vectors = np.zeros((0, dimensions), self._vectors.dtype)
+        reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
+        new = range(self._used, self._used + count - len(reused))
+        self._used = new.stop
+        self._vectors = with_room(self._vectors, self._used)
+        self._owners = with_room(self._owners, self._used)
+        self._signs = [with_room(words, self._used) for words in self._signs]
+        return [*reused, *new]
 
 
-def _signs_of(vector: Floats) -> NDArray[np.uint64]:
-    packed = np.packbits(vector > 0).tobytes()
-    return np.frombuffer(packed + bytes(-len(packed) % 8), np.uint64)
+def _signs_of(vectors: Floats) -> NDArray[np.uint64]:
+    """Of one vector, or of each row."""
+    count = vectors.shape[-1]
+    signs = np.zeros((*vectors.shape[:-1], count + -count % 64), np.bool_)
+    signs[..., :count] = vectors > 0
+    return np.packbits(signs, axis=-1).view(np.uint64)

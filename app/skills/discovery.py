@@ -59,7 +59,7 @@ async def search_skills(caller: Caller, indexes: Indexes, search: Search, first:
     has_needs = search.inputs is not None or search.environment is not None
     if not (task or search.capability or has_needs):
         raise InvalidInput("Say what to search for: give a `task` or a `capability`.")
-    corpus = await indexes.of(SKILLS, caller.workspace).ready()
+    corpus = await indexes.of(SKILLS, caller.workspace).ready(await caller.position())
     meaning = await indexes.model.embed_query(task) if task else None
 
     library = _library(corpus, caller.actor.name)

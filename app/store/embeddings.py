@@ -4,10 +4,12 @@ import secrets
 from collections.abc import Collection, Iterable, Mapping
 
 from pymongo import WriteConcern
+from pymongo.errors import BulkWriteError
 
-from app.store.mongo import EMBEDDINGS, Mongo, Row, Write, row_id
+from app.store.mongo import EMBEDDINGS, Mongo, Write, row_id
 
 _EDITION = "edition"
+_DUPLICATE_KEY = 11000
 
 
 class Embeddings:
@@ -20,16 +22,26 @@ class Embeddings:
     async def find(self, model: str, digests: Iterable[str]) -> dict[str, bytes]:
         ids = {self._id(model, digest): digest for digest in digests}
         where = {"workspace": self._workspace, "_id": {"$in": list(ids)}}
-        rows = await self._rows.find(where, batch_size=5000).to_list() if ids else []
+        rows = await self._rows.find(where, {"vector": True}, batch_size=5000, hint="_id_").to_list() if ids else []
         return {ids[row["_id"]]: row["vector"] for row in rows}
 
     async def put(self, model: str, vectors: Mapping[str, bytes], subjects: Mapping[str, str]) -> None:
         """Nodes that embed the same text write the same row. It is destroyed when its subject is erased."""
-        writes = (
-            self._write(self._id(model, digest), {"vector": vector, "subject": subjects[digest]})
+        rows = [
+            {
+                "_id": self._id(model, digest),
+                "workspace": self._workspace,
+                "vector": vector,
+                "subject": subjects[digest],
+            }
             for digest, vector in vectors.items()
-        )
-        await self._rows.bulk_write([write.operation() for write in writes], ordered=False)
+        ]
+        try:
+            # An upsert would plan a query for each row.
+            await self._rows.insert_many(rows, ordered=False)
+        except BulkWriteError as error:
+            if any(failure["code"] != _DUPLICATE_KEY for failure in error.details["writeErrors"]):
+                raise
 
     async def forget(self, subjects: Collection[str]) -> None:
         await self._durable_rows.delete_many({"workspace": self._workspace, "subject": {"$in": list(subjects)}})
@@ -40,11 +52,9 @@ class Embeddings:
         return row[_EDITION] if row else None
 
     async def renew_edition(self) -> None:
-        write = self._write(row_id(self._workspace, _EDITION), {_EDITION: secrets.token_hex(8)})
+        row = {"workspace": self._workspace, _EDITION: secrets.token_hex(8)}
+        write = Write(EMBEDDINGS, self._workspace, row_id(self._workspace, _EDITION), row)
         await self._durable_rows.bulk_write([write.operation()])
-
-    def _write(self, id: str, fields: Row) -> Write:
-        return Write(EMBEDDINGS, self._workspace, id, {"workspace": self._workspace, **fields})
 
     def _id(self, model: str, digest: str) -> str:
         return row_id(self._workspace, f"{model}/{digest}")
