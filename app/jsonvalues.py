@@ -8,6 +8,7 @@ from app.errors import InvalidInput
 from app.limits import Limits
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_strictly = json.JSONEncoder(allow_nan=False, ensure_ascii=False).encode
 _PIECE = 65_536
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -36,7 +37,7 @@ def measure(value: Any, what: str, limits: Limits) -> int:
     if value is None:
         return 0
     try:
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
+        text = _strictly(value)
     except RecursionError:
         raise limits.exceeded("max_nesting", f"The nesting of {what}") from None
     except (ValueError, TypeError):

@@ -21,9 +21,9 @@ def find_secrets(text: str) -> list[FoundSecret]:
     """In order of position, with no overlaps."""
     # Only the dotted capital I grows in lower case, which would shift every position after it.
     lowered = text.replace("İ", "i").lower()
-    clues = {clue for clue in _CLUES if clue in lowered}
-    if not clues:
+    if len(text) < _SHORT and not _ANY_CLUE.search(lowered):
         return []
+    clues = {clue for clue in _CLUES if clue in lowered}
     hits = [hit for shape in _SHAPES if not clues.isdisjoint(shape.clues) for hit in shape.find(text, lowered)]
     merged: list[FoundSecret] = []
     # The sort is stable: of two shapes that start together, the more specific one names the kind.
@@ -178,3 +178,6 @@ _SHAPES = (
     _named("secret", "token", f"{_NOT_PUBLIC}{_GIVEN}", _looks_random),
 )
 _CLUES = tuple({clue for shape in _SHAPES for clue in shape.clues})
+# One search for all of them is quicker in a short text, and one for each in a long text.
+_ANY_CLUE = re.compile("|".join(map(re.escape, sorted(_CLUES))))
+_SHORT = 100

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -31,12 +32,16 @@ Ready = Callable[[Credentials, str | None], None]
 
 log = logging.getLogger(__name__)
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def serve(settings: Settings, announce: Announce, ready: Ready, *, with_link: bool | None = None) -> None:
     """Returns once a signal has stopped the server. `ready` runs in a thread, and may use the API.
 
     Unless `with_link` says otherwise, a sign-in link is made only for a new database.
     """
+    # Requests make many objects and few cycles. At Python's default, collecting takes a tenth of their time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stop in STOP_SIGNALS:
         # Unwind, so that the embedded MongoDB is stopped too.
         signal.signal(stop, signal.default_int_handler)

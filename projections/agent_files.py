@@ -1,10 +1,10 @@
 """An agent's own files: what it last had on disk, and what it should have now."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, record, upsert
 from projections.events import Event, Fact
 

@@ -6,12 +6,12 @@ at most `SPAN` events, found by position.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
+from projections.copying import replace
 from projections.documents import Change, Document, record, upsert
 
 SPAN = 64

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from json.encoder import encode_basestring
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, dataclass_transform
 
 from pydantic import BeforeValidator, PlainSerializer
+
+from projections.copying import replace
 
 T = TypeVar("T")
 
@@ -26,6 +29,8 @@ class Document:
     # For a document that only the events of one subject change, `<subject_kind>:<id>`. Folding those
     # events gives its state at any earlier position.
     subject_kind: ClassVar[str | None] = None
+    # Made by one event, and neither changed nor removed by any other.
+    is_constant: ClassVar[bool] = False
 
     id: str
     # Who may see it, as on a fact.
@@ -81,5 +86,5 @@ def remove(kind: type[D], id: str) -> Change[D]:
 
 
 def compound_id(*parts: str | None) -> str:
-    """One id from several texts, whatever characters they hold."""
-    return json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
+    """One id from several texts, whatever characters they hold: their JSON array."""
+    return f"[{','.join(['null' if part is None else encode_basestring(part) for part in parts])}]"

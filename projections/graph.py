@@ -1,10 +1,10 @@
 """The edges of the provenance graph. Each points from a thing to what it came from or is about."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, create, ensure, record
 from projections.events import Event
 from projections.executions import ExecutionDescribed, ExecutionFact, ExecutionFinished, ExecutionStarted, HintOffered

@@ -4,11 +4,11 @@ A turn's words stay in its event, and no document copies them. So erasing a jour
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, record, update, upsert
 from projections.events import Event, Fact, Value, excerpt
 

@@ -2,14 +2,16 @@
 
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import field, replace
+from dataclasses import field
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from functools import partial
+from operator import add, sub
 from typing import Any, NamedTuple
 
 from projections.checkpoints import Checkpoint as Checkpoint
 from projections.checkpoints import Running, advance
+from projections.copying import replace
 from projections.documents import Change, compound_id, record
 from projections.evaluations import EvaluationFinished
 from projections.events import Event
@@ -51,10 +53,11 @@ class Sums(NamedTuple):
         return cls(1.0, part, whole, part * part, part * whole, whole * whole)
 
     def plus(self, other: "Sums", sign: int = 1) -> "Sums":
-        return Sums(*[mine + sign * theirs for mine, theirs in zip(self, other, strict=True)])
+        return Sums(*map(add if sign > 0 else sub, self, other))
 
 
 Totals = Mapping[str, Sums]
+_NOTHING = Sums()
 
 
 class Resolution(StrEnum):
@@ -116,7 +119,7 @@ def outcome(execution_id: str, run: Measures | None) -> int | None:
 
 
 def added(totals: Totals, more: Totals, sign: int = 1) -> dict[str, Sums]:
-    merged = {**totals, **{name: totals.get(name, Sums()).plus(sums, sign) for name, sums in more.items()}}
+    merged = {**totals, **{name: totals.get(name, _NOTHING).plus(sums, sign) for name, sums in more.items()}}
     return {name: sums for name, sums in merged.items() if sums.samples}
 
 

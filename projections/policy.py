@@ -1,9 +1,9 @@
 """The workspace's policy, and what people have approved under it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, Opaque, compound_id, record, remove, upsert
 from projections.events import Event, Fact
 

@@ -1,11 +1,11 @@
 """Skills and their immutable versions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import (
     Change,
     Document,
@@ -136,6 +136,7 @@ class Skill(Document):
 @record
 class SkillVersion(Document):
     collection = "skill_versions"
+    is_constant = True
     indexes = (("skill_id", "since"),)
 
     skill_id: str

@@ -1,10 +1,10 @@
 """What model calls cost. A call is charged its worst case before it starts, and corrected when it has ended."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, record, upsert
 from projections.events import Event, Fact, Value
 

@@ -131,7 +131,7 @@ def event_size(row: Row) -> int:
 
 def chain_hash(previous_hash: str, row: Row) -> str:
     envelope = [previous_hash, *(row[name] for name in _HASHED)]
-    return sha256(json.dumps(envelope, sort_keys=True, separators=(",", ":"), default=_milliseconds))
+    return sha256(_canonical(envelope))
 
 
 def matches_digests(row: Row) -> bool:
@@ -148,3 +148,6 @@ def sha256(text: str) -> str:
 def _milliseconds(moment: datetime) -> int:
     # All that BSON keeps of a time.
     return (moment - EPOCH) // timedelta(milliseconds=1)
+
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=_milliseconds).encode

@@ -11,6 +11,7 @@ from pymongo import DeleteOne, IndexModel, InsertOne, ReplaceOne
 from pymongo.errors import ClientBulkWriteException, ConfigurationError, OperationFailure, PyMongoError
 
 from app.errors import Unavailable
+from app.store.constants import Constants
 from app.store.format import check_format
 from app.store.tally import Tally
 from projections.catalog import DOCUMENTS
@@ -71,6 +72,7 @@ class Mongo:
         self.client = client
         self.database = client[database]
         self.tally = Tally()
+        self.constants = Constants()
         self._writes_across_collections = hello["maxWireVersion"] >= _MONGODB_8_WIRE_VERSION
         self._collections: dict[str, Collection] = {}
 

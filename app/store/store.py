@@ -78,7 +78,10 @@ class Workspace:
         return View(self._mongo, self.name, self.log, self.blobs, audience)
 
     async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
-        return await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
+        report = await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
+        if repair:
+            self._mongo.constants.forget()
+        return report
 
     def _committed(self, events: list[tuple[Event, int]]) -> None:
         self._mongo.tally.events += len(events)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Literal
+from typing import Any, Generic, Literal, cast
 
 from app.errors import InvalidInput
 from app.store.blobs import Blobs
@@ -87,10 +87,17 @@ class View:
 
     async def get_many(self, kind: type[D], ids: Iterable[str]) -> dict[str, D]:
         """Those of the documents that exist and are visible."""
-        wanted = [row_id(self.workspace, id) for id in set(ids)]
+        known = {id: self.at_hand(kind, id) for id in ids}
+        wanted = [row_id(self.workspace, id) for id, document in known.items() if document is None]
         # Unless told, the planner would try every index that the workspace leads.
         found = await self._find(kind, {**self._scope(), "_id": {"$in": wanted}}, hint="_id_") if wanted else []
-        return {document.id: document for document in await self._rewound(found)}
+        return {document.id: document for document in (*filter(None, known.values()), *await self._rewound(found))}
+
+    def at_hand(self, kind: type[D], id: str) -> D | None:
+        """A visible document that needs no reading, because it never changes and was read before."""
+        document = self.mongo.constants.get(self.workspace, kind, id) if kind.is_constant else None
+        existed = document and (self.position is None or document.since <= self.position)
+        return cast(D, document) if document and existed and self.audience.sees(document) else None
 
     async def find(self, selection: Selection[D], limit: int = 0) -> list[D]:
         """In no particular order."""
@@ -232,7 +239,10 @@ class View:
 
     async def _find(self, kind: type[D], query: Row, **options: Any) -> list[D]:
         rows = await self.mongo[kind.collection].find(query, batch_size=_BATCH_ROWS, **options).to_list()
-        return [read_document(kind, row) for row in rows]
+        documents = [read_document(kind, row) for row in rows]
+        for document, row in zip(documents, rows, strict=True) if kind.is_constant else ():
+            self.mongo.constants.keep(self.workspace, document, row.values())
+        return documents
 
     async def _rewound(self, documents: Sequence[D]) -> list[D]:
         then = await self._as_they_were(documents)

@@ -1,11 +1,11 @@
 """Failed runs that wait to become regression cases."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, record, update
 from projections.evaluations import facts
 from projections.events import Actor, Event

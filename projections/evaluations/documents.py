@@ -1,10 +1,10 @@
 """What is kept of evaluations, and the folds that keep it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, create, record, update, upsert
 from projections.evaluations import facts
 from projections.evaluations.values import Attempt, CaseChange, CaseVerdict, EvaluationState

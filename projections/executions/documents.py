@@ -1,10 +1,10 @@
 """What is kept of a run, and the folds that keep it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeVar
 
+from projections.copying import replace
 from projections.documents import Change, Document, Opaque, create, record, update, upsert
 from projections.events import Event
 from projections.executions import facts

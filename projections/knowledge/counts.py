@@ -1,10 +1,10 @@
 """Running counts of items, so that facets never scan them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, record, upsert
 from projections.events import Event
 from projections.knowledge import facts

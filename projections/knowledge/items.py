@@ -1,10 +1,10 @@
 """Items of knowledge, and the folds that keep them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, Opaque, compound_id, create, record, update
 from projections.events import Actor, Event
 from projections.knowledge import facts

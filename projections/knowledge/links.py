@@ -1,10 +1,10 @@
 """Pairs of items that a person should look at together."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, record, update, upsert
 from projections.events import Actor, Event
 from projections.knowledge.facts import LINK, KnowledgeLinkClosed, KnowledgeLinked

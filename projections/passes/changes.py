@@ -4,11 +4,11 @@ A change to an agent's instructions is also a proposal. The two share an id and 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, ensure, record, update, upsert
 from projections.events import Actor, Event, Fact, Reason, Value
 from projections.nodes import NodeKind

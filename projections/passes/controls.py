@@ -1,11 +1,11 @@
 """The controls of learning, and the agents that they apply to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
 from projections.access import TokenIssued, TokenRevoked
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, record, update, upsert
 from projections.events import Event, Fact, Role, Value
 

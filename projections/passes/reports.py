@@ -1,11 +1,11 @@
 """Passes: asked for, counted against the daily cap, and reported on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, record, update, upsert
 from projections.events import Actor, Event, Fact, Value
 

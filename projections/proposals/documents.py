@@ -1,10 +1,10 @@
 """What is kept of proposals, and the folds that keep it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, compound_id, create, record, update, upsert
 from projections.events import Actor, Event, Reason
 from projections.nodes import NodeKind

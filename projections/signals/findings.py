@@ -1,10 +1,10 @@
 """What the service has noticed in a skill's runs, and put on the timeline."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from projections.copying import replace
 from projections.documents import Change, Document, create, record, update, upsert
 from projections.events import Event, Fact, Value
 from projections.nodes import NodeKind, version_id

@@ -5,10 +5,10 @@ Space-Saving. So a trait that recurs gets in and stays, however many come only o
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from projections.checkpoints import Running, advance
+from projections.copying import replace
 from projections.documents import Change, compound_id, record
 from projections.executions import ExecutionResult, MeasuredFact, Measures, Shape
 

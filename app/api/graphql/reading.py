@@ -41,6 +41,11 @@ class Reader:
         """The GraphQL object for a document, or None."""
         return cast(ShownT, self.shown(None if id is None else await self.get(kind, id)))
 
+    def show_constant(self, kind: type[D], id: str) -> ShownT:  # type: ignore[type-var]
+        """Like `show`, for a resolver that is not async: each item of a list that has to wait costs a task."""
+        known = self.view.at_hand(kind, id)
+        return cast(ShownT, self.shown(known) if known else self.show(kind, id))
+
     def shown(self, value: object) -> ShownT:  # type: ignore[type-var]
         """The GraphQL object for a value, or None. The value's type decides which; the caller declares it."""
         if value is None:

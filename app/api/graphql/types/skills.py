@@ -128,8 +128,8 @@ class Skill(Shown[stored.Skill], SkillEvaluations, SkillSignals):
         return name_of(self.value.id)
 
     @strawberry.field
-    async def current(self) -> SkillVersion:
-        return await self.reader.show(stored.SkillVersion, version_id(self.id, self.value.current_version))
+    def current(self) -> SkillVersion:
+        return self.reader.show_constant(stored.SkillVersion, version_id(self.value.id, self.value.current_version))
 
     @strawberry.field
     async def version(self, version: str) -> SkillVersion | None:
