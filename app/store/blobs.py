@@ -20,6 +20,7 @@ class Blobs:
     """Blobs go in before the event that names them, outside its transaction. An unnamed one is harmless."""
 
     def __init__(self, mongo: Mongo, workspace: str) -> None:
+        self._mongo = mongo
         self._rows = mongo[BLOBS]
         self._workspace = workspace
 
@@ -62,10 +63,7 @@ class Blobs:
         }
 
     async def _load(self, ids: list[str]) -> dict[str, Row]:
-        if not ids:
-            return {}
-        rows = await self._rows.find({"workspace": self._workspace, "_id": {"$in": ids}}).to_list()
-        return {row["_id"]: row for row in rows}
+        return {row["_id"]: row for row in await self._mongo.rows_by_id(BLOBS, self._workspace, ids)}
 
     def _id(self, digest: str, index: int) -> str:
         return row_id(self._workspace, f"{digest}/{index}")

@@ -14,6 +14,7 @@ _DUPLICATE_KEY = 11000
 
 class Embeddings:
     def __init__(self, mongo: Mongo, workspace: str) -> None:
+        self._mongo = mongo
         self._durable_rows = mongo[EMBEDDINGS]
         # A lost row is only computed again, so no write waits for the journal or for other members.
         self._rows = mongo[EMBEDDINGS].with_options(write_concern=WriteConcern(w=1, j=False))
@@ -54,7 +55,7 @@ class Embeddings:
     async def renew_edition(self) -> None:
         row = {"workspace": self._workspace, _EDITION: secrets.token_hex(8)}
         write = Write(EMBEDDINGS, self._workspace, row_id(self._workspace, _EDITION), row)
-        await self._durable_rows.bulk_write([write.operation()])
+        await self._durable_rows.bulk_write([self._mongo.operation(write)])
 
     def _id(self, model: str, digest: str) -> str:
         return row_id(self._workspace, f"{model}/{digest}")

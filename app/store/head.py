@@ -53,7 +53,7 @@ class HeadLock:
     def __init__(self, mongo: Mongo, workspace: str) -> None:
         self._mongo = mongo
         self._workspace = workspace
-        self._key = {"_id": workspace, "workspace": workspace}
+        self._key = mongo.key(workspace, workspace)
         # Within one process, wait in line instead of colliding in the database.
         self._turn = asyncio.Lock()
         self.horizon = Horizon()
@@ -123,7 +123,7 @@ class HeadLock:
         try:
             row = await self._mongo[HEADS].find_one_and_update(
                 self._key,
-                {"$set": {"mark": f"{random.getrandbits(96):x}"}},
+                {"$set": {"workspace": self._workspace, "mark": f"{random.getrandbits(96):x}"}},
                 upsert=True,
                 return_document=ReturnDocument.BEFORE,
                 session=session,

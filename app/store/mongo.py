@@ -58,19 +58,12 @@ class Write:
     # Fail unless the stored row has these values.
     expected: Row | None = None
 
-    def operation(self, namespace: str | None = None) -> InsertOne[Row] | ReplaceOne[Row] | DeleteOne:
-        key = {"_id": self.id, "workspace": self.workspace}
-        if self.row is None:
-            return DeleteOne(key, namespace=namespace)
-        if self.is_new:
-            return InsertOne(self.row, namespace=namespace)
-        return ReplaceOne(key | (self.expected or {}), self.row, upsert=True, namespace=namespace)
-
 
 class Mongo:
     def __init__(self, client: AsyncIOMotorClient[Row], database: str, hello: Mapping[str, Any]) -> None:
         self.client = client
         self.database = client[database]
+        self.is_cluster = hello.get("msg") == "isdbgrid"
         self.tally = Tally()
         self.constants = Constants()
         self._writes_across_collections = hello["maxWireVersion"] >= _MONGODB_8_WIRE_VERSION
@@ -115,6 +108,26 @@ class Mongo:
             self._collections[name] = self.database[name]
         return self._collections[name]
 
+    def key(self, workspace: str, id: object) -> Row:
+        """A cluster needs the shard key. Elsewhere `_id` stands alone, which spares MongoDB planning the query."""
+        return {"_id": id, "workspace": workspace} if self.is_cluster else {"_id": id}
+
+    async def rows_by_id(
+        self, name: str, workspace: str, ids: Sequence[str], session: Session | None = None
+    ) -> list[Row]:
+        if not ids:
+            return []
+        key = self.key(workspace, ids[0] if len(ids) == 1 else {"$in": ids})
+        return await self[name].find(key, session=session, batch_size=len(ids) + 1).to_list()
+
+    def operation(self, write: Write, namespace: str | None = None) -> InsertOne[Row] | ReplaceOne[Row] | DeleteOne:
+        key = self.key(write.workspace, write.id)
+        if write.row is None:
+            return DeleteOne(key, namespace=namespace)
+        if write.is_new:
+            return InsertOne(write.row, namespace=namespace)
+        return ReplaceOne(key | (write.expected or {}), write.row, upsert=True, namespace=namespace)
+
     async def create_indexes(self) -> None:
         layout = {name: kind.indexes for name, kind in DOCUMENTS.items()}
         layout |= {EVENTS: _EVENT_INDEXES, HEADS: (), LEASES: (), BLOBS: (("subject",),), EMBEDDINGS: (("subject",),)}
@@ -130,10 +143,10 @@ class Mongo:
         """Round trips are the cost of a transaction, so make one where the server allows it."""
         if not self._writes_across_collections:
             for name in dict.fromkeys(write.collection for write in writes):
-                operations = [write.operation() for write in writes if write.collection == name]
+                operations = [self.operation(write) for write in writes if write.collection == name]
                 await self[name].bulk_write(operations, session=session)
         elif writes:
-            operations = [write.operation(f"{self.database.name}.{write.collection}") for write in writes]
+            operations = [self.operation(write, f"{self.database.name}.{write.collection}") for write in writes]
             try:
                 await self.client.bulk_write(operations, session=session)  # type: ignore[arg-type]
             except ClientBulkWriteException as failure:

@@ -70,7 +70,7 @@ async def shard(mongo: Mongo, starts: Mapping[str, str]) -> list[Span]:
     No node may be serving: a workspace moves one collection at a time.
     """
     admin = mongo.client.admin
-    if not await _is_cluster(mongo):
+    if not mongo.is_cluster:
         raise InvalidInput(_NOT_A_CLUSTER)
     try:
         shards = [one["_id"] for one in (await admin.command("listShards"))["shards"]]
@@ -89,7 +89,7 @@ async def shard(mongo: Mongo, starts: Mapping[str, str]) -> list[Span]:
 
 async def shard_new_collections(mongo: Mongo) -> None:
     """For start-up: a release may add collections to a database that is already sharded."""
-    if not await _is_cluster(mongo):
+    if not mongo.is_cluster:
         return
     namespaces = [f"{mongo.database.name}.{name}" for name in COLLECTIONS]
     try:
@@ -145,10 +145,6 @@ async def _spans_in(mongo: Mongo, namespace: str) -> list[Span]:
 
 async def _config(mongo: Mongo, name: str, where: Row) -> list[Row]:
     return await mongo.client["config"][name].find(where).to_list()
-
-
-async def _is_cluster(mongo: Mongo) -> bool:
-    return (await mongo.client.admin.command("hello")).get("msg") == "isdbgrid"
 
 
 def _name(bound: Mapping[str, Any]) -> str | None:

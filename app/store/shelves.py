@@ -100,6 +100,6 @@ class Projections:
             for (kind, id), document in documents.items():
                 row = document_row(self._workspace, document) if document else None
                 write = Write(kind.collection, self._workspace, row_id(self._workspace, id), row, is_new)
-                operations[kind.collection].append(write.operation())
+                operations[kind.collection].append(self._mongo.operation(write))
         for collection, batch in operations.items():
             await self._mongo[collection].bulk_write(batch, ordered=False)

@@ -12,7 +12,7 @@ from app.store.conditions import Where, as_query, holds
 from app.store.log import Audience, EventFilter, Log
 from app.store.mongo import Mongo, Row, row_id
 from projections.catalog import fold
-from projections.documents import D, Key
+from projections.documents import D, Document, Key
 from projections.nodes import NodeKind
 
 _BATCH_ROWS = 20_000
@@ -89,15 +89,14 @@ class View:
         """Those of the documents that exist and are visible."""
         known = {id: self.at_hand(kind, id) for id in ids}
         wanted = [row_id(self.workspace, id) for id, document in known.items() if document is None]
-        # Unless told, the planner would try every index that the workspace leads.
-        found = await self._find(kind, {**self._scope(), "_id": {"$in": wanted}}, hint="_id_") if wanted else []
+        read = self._documents(kind, await self.mongo.rows_by_id(kind.collection, self.workspace, wanted))
+        found = list(filter(self._is_in_scope, read))
         return {document.id: document for document in (*filter(None, known.values()), *await self._rewound(found))}
 
     def at_hand(self, kind: type[D], id: str) -> D | None:
         """A visible document that needs no reading, because it never changes and was read before."""
         document = self.mongo.constants.get(self.workspace, kind, id) if kind.is_constant else None
-        existed = document and (self.position is None or document.since <= self.position)
-        return cast(D, document) if document and existed and self.audience.sees(document) else None
+        return cast(D, document) if document and self._is_in_scope(document) else None
 
     async def find(self, selection: Selection[D], limit: int = 0) -> list[D]:
         """In no particular order."""
@@ -169,6 +168,9 @@ class View:
         scope = {"workspace": self.workspace, **self.audience.where()}
         return scope if self.position is None else {**scope, "since": {"$lte": self.position}}
 
+    def _is_in_scope(self, document: Document) -> bool:
+        return (self.position is None or document.since <= self.position) and self.audience.sees(document)
+
     def _fixed(self, selection: Selection[D]) -> list[Row]:
         return [self._scope(), *as_query(selection.where)]
 
@@ -239,6 +241,9 @@ class View:
 
     async def _find(self, kind: type[D], query: Row, **options: Any) -> list[D]:
         rows = await self.mongo[kind.collection].find(query, batch_size=_BATCH_ROWS, **options).to_list()
+        return self._documents(kind, rows)
+
+    def _documents(self, kind: type[D], rows: list[Row]) -> list[D]:
         documents = [read_document(kind, row) for row in rows]
         for document, row in zip(documents, rows, strict=True) if kind.is_constant else ():
             self.mongo.constants.keep(self.workspace, document, row.values())

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import cast
@@ -15,6 +15,7 @@ from app.store.head import Head, HeadLock, Rejected
 from app.store.mongo import EVENTS, DatabaseError, Mongo, Row, Session, Write, row_id
 from app.store.overlay import Overlay
 from projections.access import TokenRevoked
+from projections.copying import replace
 from projections.documents import D, Document, Key
 from projections.events import Actor, Event, Fact, Receipt
 from projections.receipts import KeptReceipt, receipt_id
@@ -166,7 +167,10 @@ class Writer:
         overlay = Overlay(partial(self._load, session), self._take_cache(is_uncontested))
         group = _Group(overlay, replace(head, mark=secrets.token_hex(12)), is_uncontested)
         now = _next_moment(head.recorded_at)
-        receipts = [(KeptReceipt, id) for command in commands if (id := command.receipt_id)]
+        receipts: list[Key] = [(KeptReceipt, id) for command in commands if (id := command.receipt_id)]
+        # Few commands are retries, so a guess takes their keys to be new too. Inserting their receipts proves it.
+        assumed = {key for key in receipts if key not in overlay.known} if head is guess else set()
+        overlay.known.update(dict.fromkeys(assumed))
         await overlay.prefetch([*receipts, *(key for command in commands for key in command.reads)])
         for command in commands:
             try:
@@ -179,8 +183,11 @@ class Writer:
                 group.outcomes.append(error)
             if group.is_full:
                 break
+        unproven = [id for _, id in assumed - overlay.changed.keys()]
+        if await self._load(session, KeptReceipt, unproven):
+            raise Rejected("A command that wrote nothing was a retry, and is owed its first answer.")
         head_write = group.head.write(self._workspace, over=head if head is guess else None)
-        await self._mongo.write([head_write, *self._writes(group)], session)
+        await self._mongo.write([head_write, *self._writes(group, assumed)], session)
         for event, _ in group.events:
             if event.fact.erases_subject:
                 await self._mongo.erase(self._workspace, event.fact.subject(), event.position, session)
@@ -233,12 +240,12 @@ class Writer:
         return decision.result
 
     async def _load(self, session: Session, kind: type[Document], ids: list[str]) -> list[Document]:
-        where = {"workspace": self._workspace, "_id": {"$in": [row_id(self._workspace, id) for id in ids]}}
-        rows = await self._mongo[kind.collection].find(where, session=session, batch_size=len(ids)).to_list()
+        row_ids = [row_id(self._workspace, id) for id in ids]
+        rows = await self._mongo.rows_by_id(kind.collection, self._workspace, row_ids, session)
         self._cache_bytes += sum(len(value) for row in rows for value in row.values() if type(value) is str)
         return [read_document(kind, row) for row in rows]
 
-    def _writes(self, group: _Group) -> list[Write]:
+    def _writes(self, group: _Group, new: set[Key]) -> list[Write]:
         workspace = self._workspace
         return [
             *(Write(EVENTS, workspace, row["_id"], row, is_new=True) for row in group.rows),
@@ -248,6 +255,7 @@ class Writer:
                     workspace,
                     row_id(workspace, id),
                     document_row(workspace, after) if after else None,
+                    is_new=(kind, id) in new,
                 )
                 for (kind, id), after in group.overlay.changed.items()
             ),

@@ -7,7 +7,7 @@ once. Whatever a short cut cannot answer, errors included, takes the ordinary wa
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 from graphql import (
     GraphQLField,
@@ -82,11 +82,11 @@ def _reader(field: GraphQLField) -> Read | None:
     resolver = definition.base_resolver
     if resolver is None:
         return attrgetter(definition.python_name)
-    return resolver.wrapped_func if resolver.self_parameter and not resolver.info_parameter else None
+    return cast(Read, resolver.wrapped_func) if resolver.self_parameter and not resolver.info_parameter else None
 
 
 def _completing(read: Read, field: GraphQLField) -> Read:
-    leaf: GraphQLLeafType = get_nullable_type(field.type)
+    leaf = cast(GraphQLLeafType, get_nullable_type(field.type))
     coerce, absent = leaf.coerce_output_value, Undefined if is_non_null_type(field.type) else None
 
     def complete(source: Any) -> Any:
