@@ -16,7 +16,7 @@ _PAGE = f"query($first: Int) {{ skills(first: $first) {{ nodes {{ {_FIELDS} }} p
 def importing(stage: Stage) -> list[Row]:
     workspace, skills = stage.workspace(), len(list(stage.library.rglob("SKILL.md")))
     began = time.perf_counter()
-    results = json.loads(workspace.cli("skill", "import", stage.library, "--json"))["skills"]
+    results = json.loads(workspace.cli("skill", "import", stage.library, "--include-supporting", "--json"))["skills"]
     stored = time.perf_counter() - began
     keyword_only = workspace.wait_for_index()
     searchable = time.perf_counter() - began
