@@ -10,7 +10,7 @@ def button(page, name):
 
 
 def press(page, key, offered):
-    expect(button(page, offered)).to_be_enabled()
+    expect(button(page.get_by_role("group", name="Decisions"), offered)).to_be_enabled()
     page.keyboard.press(key)
 
 
