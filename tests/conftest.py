@@ -5,7 +5,19 @@ from pymongo import MongoClient
 
 pytest.register_assert_rewrite("tests.harness")
 
-from tests.harness import Server, Workspace  # noqa: E402
+from tests.harness import ROOT, Server, Workspace  # noqa: E402
+
+# Folders whose files take long go first and the quickest last, so that the workers end together.
+_FIRST = ("kafka", "faults", "e2e", "backup", "console", "contract", "runners", "connect")
+_LAST = ("merging", "unit")
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        folder = item.path.relative_to(ROOT / "tests").parts[0] if item.path.is_relative_to(ROOT / "tests") else ""
+        return _FIRST.index(folder) if folder in _FIRST else len(_FIRST) + (folder in _LAST)
+
+    items.sort(key=turn)
 
 
 @pytest.fixture(scope="session")

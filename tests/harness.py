@@ -6,19 +6,16 @@ import os
 import secrets
 import signal
 import ssl
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 from websockets.sync.client import connect
 
 from app.store.embedded import running_mongo_url
+from tests import processes
 
-ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, str(ROOT / "living_skills.py")]
+ROOT, COMMAND = processes.ROOT, processes.COMMAND
 PATIENCE = 60
 # Each client would otherwise build its own, which takes longer than most requests.
 _UNUSED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -30,16 +27,9 @@ def environment(**settings):
     return clean | {f"LIVING_SKILLS_{name.upper()}": str(value) for name, value in settings.items()}
 
 
-def run_cli(*arguments, code=0, cwd=None, input=None, **settings):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        env=environment(**settings),
-        cwd=cwd,
-        input=input,
-        capture_output=True,
-        text=True,
-        timeout=180,
-    )
+def run_cli(*arguments, code=0, cwd=None, input=None, fresh=False, **settings):
+    """With `fresh`, here and for a `Server`, a new interpreter runs the true entry point: see processes.py."""
+    done = processes.run(arguments, environment(**settings), cwd, input, text=True, fresh=fresh)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == code, done.stdout + done.stderr
     return done
@@ -55,20 +45,15 @@ def eventually(condition, seconds=PATIENCE):
 
 
 class Server:
-    def __init__(self, data_dir, *flags, command=COMMAND, cwd=None, **settings):
+    def __init__(self, data_dir, *flags, command=COMMAND, cwd=None, fresh=False, **settings):
         self.data_dir, self.flags, self.command, self.cwd, self.settings = data_dir, flags, command, cwd, settings
         self.log = data_dir.parent / f"{data_dir.name}.log"
-        self.port = 0
+        self.port, self.fresh = 0, fresh
 
     def start(self):
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*self.command, "serve", "--data-dir", self.data_dir, "--port", str(self.port), *self.flags],
-                env=environment(**self.settings),
-                cwd=self.cwd,
-                stdout=log,
-                stderr=log,
-            )
+        arguments = ["serve", "--data-dir", self.data_dir, "--port", self.port, *self.flags]
+        env = environment(**self.settings)
+        self.process = processes.start(arguments, env, self.cwd, self.log, command=self.command, fresh=self.fresh)
         # The first start on a machine downloads MongoDB.
         eventually(lambda: "Tokens are in" in self.log.read_text() or self.process.poll() is not None, 600)
         assert self.process.poll() is None, self.log.read_text()

@@ -6,7 +6,8 @@ import subprocess
 import uuid
 from datetime import UTC, datetime
 
-from tests.harness import COMMAND, environment, eventually
+from tests import processes
+from tests.harness import environment, eventually
 
 REMOTE = "git@git.example.com:acme/shop.git"
 PROJECT = "git.example.com/acme/shop"
@@ -16,6 +17,11 @@ _HOOK_FILES = {
     "cursor": ".cursor/hooks.json",
 }
 _ELSEWHERE = ("XDG_", "CLAUDE_", "CODEX_", "GIT_")
+
+
+def _said(done, code):
+    assert done.returncode == code and b"Traceback" not in done.stderr, done.stdout + done.stderr
+    return (done.stderr if code else done.stdout).decode()
 
 
 class Person:
@@ -29,15 +35,13 @@ class Person:
 
     def run(self, command, code=0, **options):
         options = {"cwd": self.folder, "timeout": 120, "input": b"", **options}
-        done = subprocess.run(command, env=self.env, capture_output=True, **options)
-        assert done.returncode == code and b"Traceback" not in done.stderr, done.stdout + done.stderr
-        return (done.stderr if code else done.stdout).decode()
+        return _said(subprocess.run(command, env=self.env, capture_output=True, **options), code)
 
     def git(self, *arguments):
         return self.run(["git", *arguments])
 
-    def cli(self, *arguments, **options):
-        return self.run([*COMMAND, *arguments], **options)
+    def cli(self, *arguments, code=0, **options):
+        return _said(processes.run(arguments, self.env, **{"cwd": self.folder, "input": b"", **options}), code)
 
     def hook(self, client, event, **fields):
         """Runs the command that `connect` wrote for this event, through a shell as clients do."""

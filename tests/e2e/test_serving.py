@@ -72,7 +72,7 @@ def test_kill_9_during_writes_loses_nothing_and_a_follower_misses_nothing(data_d
 
 
 def test_a_clean_stop_and_a_start_from_the_log_alone(data_dir):
-    with Server(data_dir) as server:
+    with Server(data_dir, fresh=True) as server:
         server.admin.add_skill()
         assert stat.S_IMODE((data_dir / "credentials.json").stat().st_mode) == 0o600
         assert set(server.credentials) == {"url", "admin", "agent"}

@@ -30,6 +30,8 @@ def evaluating(server, tmp_path_factory):
         mongo_url=server.mongo_url,
         mongo_database=f"example_{secrets.token_hex(4)}",
         embedding_model="none",
+        # So that its settings are in /proc, where a test looks for them.
+        fresh=True,
         runner_command=shlex.join(agent["runner_command"]),
         runner_expose=",".join(map(str, agent["runner_expose"])),
     ) as running:
@@ -82,6 +84,8 @@ def test_a_fix_that_mends_three_and_breaks_one_is_blocked_even_if_it_deletes_tha
         proposal, cases = evaluated(owner, edits)
 
         assert (changed(cases, "FIXED"), changed(cases, "REGRESSED")) == (SLOW_STARTS, {NO_SERVICES})
+        latest = owner("query($id: ID!) { proposal(id: $id) { evaluation { summary } } }", id=proposal)["evaluation"]
+        assert "3 fixed, 1 broken" in latest["summary"]
         with refused("CONFLICT", NO_SERVICES):
             owner.apply(proposal)
 
