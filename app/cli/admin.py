@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from app.cli.client import Data
-from app.cli.options import AsJson, connect, group
+from app.cli.options import AsJson, DataDir, connect, group
 from app.cli.output import counted, note, print_json, progress, say
 from app.settings import Settings
 
-commands = group("Check and repair the installation, and create workspaces.")
+commands = group("Check, repair, back up and restore the installation, and create workspaces.")
 
 Direct = Annotated[
     Path | None,
@@ -28,6 +28,30 @@ def verify(data_dir: Direct = None, as_json: AsJson = False) -> None:
 def rebuild(data_dir: Direct = None, as_json: AsJson = False) -> None:
     """Restore the projections from the log. Safe while serving."""
     _report(_audit(data_dir, repair=True), as_json)
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write. An earlier backup there is replaced.")],
+    data_dir: Direct = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the log and the stored files to one portable file, and check it. Safe while serving."""
+    from app.cli.backups import back_up
+
+    back_up(file, data_dir, as_json)
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `admin backup` wrote.")],
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fill an empty installation from a backup, for `serve` to open."""
+    from app.cli.backups import restore_into
+
+    restore_into(file, data_dir, as_json)
 
 
 @commands.command()
