@@ -12,6 +12,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.status import WS_1013_TRY_AGAIN_LATER
 from starlette.websockets import WebSocket
 
+from app.api.backup import backup_routes
 from app.api.console import console_routes
 from app.api.errors import error_response, explain
 from app.api.graphql.endpoint import GraphQLEndpoint
@@ -47,6 +48,7 @@ def create_application(service: Service) -> Starlette:
             *rest_routes(service),
             *well_known_routes(service),
             *joining_routes(service),
+            *backup_routes(service),
             *probe_routes(service),
             metrics.route,
             *console_routes(),

@@ -47,7 +47,7 @@ def make(name):
         other.agent.record(steps=[LARGE_STEP])
         other.admin(ERASE, kind="EXECUTION", id=other.agent.record(steps=[{"tool": "run", "output": "private"}]))
         other.admin(ERASE, kind="KNOWLEDGE", id=other.agent.remember("Something private.")["id"])
-        other.admin(ERASE, kind="PROPOSAL", id=other.agent.propose()["id"])
+        other.admin(ERASE, kind="PROPOSAL", id=other.operator.propose()["id"])
         for verb in ("confirm", "challenge", "invalidate"):
             other.operator.judge(verb, other.agent.remember(f"Something to {verb}.")["id"])
         FOLDER.mkdir(exist_ok=True)
