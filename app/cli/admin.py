@@ -55,6 +55,23 @@ def restore(
 
 
 @commands.command()
+def shard(
+    starts: Annotated[
+        list[str] | None,
+        typer.Option("--from", metavar="NAME=SHARD", help="Workspaces from this name on go to this shard."),
+    ] = None,
+) -> None:
+    """Spread workspaces over a sharded MongoDB. Stop every node first."""
+    import asyncio
+
+    from app.store.sharding import shard_database
+
+    settings = Settings.load()
+    for span in asyncio.run(shard_database(settings.mongo_url, settings.mongo_database, starts or [])):
+        say(f"{span.shard}: from {span.first or 'the first name'} up to {span.end or 'the last'}")
+
+
+@commands.command()
 def create_workspace(name: str, as_json: AsJson = False) -> None:
     """Create a workspace, and print its first admin token."""
     query = "mutation($name: String!) { createWorkspace(name: $name) { adminSecret } }"

@@ -110,7 +110,7 @@ QUERIES = {
     "tokens": ("QUERY_TOKENS", "{" + "a " * 10_000_000 + "}"),
     "comments": ("QUERY_TOKENS", "#\n" * 10_000_000 + "{ __typename }"),
     "page size": ("PAGE_SIZE", "{ skills(first: 2000000000) { nodes { id } } }"),
-    "cost": ("QUERY_COST", "{ " + "executions(first: 200) { nodes { skill { " * 5 + "id" + " } } }" * 5 + " }"),
+    "cost": ("QUERY_COST", "{ skills { nodes {" + "versions(first: 200) { nodes { skill {" * 4 + "id" + "}" * 15),
 }
 
 
