@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO
 
 from app.cli.client import Client
-from app.cli.downloading import download
 from app.cli.output import counted, note, print_json, progress, say
 from app.connect.login import Login
 from app.credentials import Credentials
@@ -34,7 +33,7 @@ def back_up(file: Path, data_dir: Path | None, as_json: bool) -> None:
                 asyncio.run(_export_to(draft, url, settings.mongo_database))
         else:
             asked = settings.model_copy(update={"url": None}) if data_dir else settings
-            draft.writelines(download(Client.connect(asked), "/v1/backup"))
+            draft.writelines(Client.connect(asked).download("/v1/backup"))
         draft.flush()
         bar.update(task, description="Checking")
         summary = Reader(Path(draft.name), "The backup as received", partial(bar.advance, task)).check()

@@ -21,6 +21,8 @@ _REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _PAGE_SIZE = 200
 # How long one request waits out a rate limit. The server never asks for more than a minute at once.
 _PATIENCE_SECONDS = 120
+# A server that is working on a download sends something well within this time.
+_SILENCE_SECONDS = 300
 
 
 class Client:
@@ -108,6 +110,15 @@ class Client:
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
         raise Unavailable(f"{self.url} ended the subscription.")
+
+    def download(self, path: str) -> Iterator[bytes]:
+        try:
+            with self._http.stream("GET", self.url + path, timeout=_SILENCE_SECONDS) as response:
+                if response.status_code != httpx.codes.OK:
+                    self._data(response.read(), response.status_code)
+                yield from response.iter_bytes()
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._unreachable(error) from None
 
     def _post(self, request: Data, *, stream: bool = False) -> httpx.Response:
         """A request that met the rate limit was not begun, so even a write can be sent again."""

@@ -13,6 +13,7 @@ from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
 PATIENCE_SECONDS = 120
+_PING = b"\x89"
 
 
 class _Socket:
@@ -74,6 +75,7 @@ class Subscriber(_Socket):
     def __init__(self, url: str, token: str, query: str, **variables: Any) -> None:
         super().__init__(url)
         self._arrived: list[tuple[float, bytes]] = []
+        self._decoded: list[tuple[float, Any]] = []
         self._protocol = ClientProtocol(
             parse_uri(f"ws://{self._host}/graphql"), subprotocols=[Subprotocol("graphql-transport-ws")]
         )
@@ -89,6 +91,9 @@ class Subscriber(_Socket):
     def read(self) -> None:
         data = self._read()
         self._arrived.append((time.perf_counter(), data))
+        # The server drops a socket that leaves its ping unanswered. The results are ASCII, so this byte is telling.
+        if _PING in data:
+            self._decoded = list(self._messages())
 
     def results(self) -> list[tuple[float, Any]]:
         """What was read since the last call, each with the time of its arrival."""
@@ -101,7 +106,8 @@ class Subscriber(_Socket):
         return results
 
     def _messages(self) -> Iterator[tuple[float, Any]]:
-        arrived, self._arrived = self._arrived, []
+        decoded, arrived, self._decoded, self._arrived = self._decoded, self._arrived, [], []
+        yield from decoded
         for when, data in arrived:
             self._protocol.receive_data(data)
             for event in self._protocol.events_received():

@@ -105,3 +105,17 @@ def test_the_state_at_any_time_is_what_was_read_then(ws):
     assert [ws.reader(STATE, at=moment) for moment, _ in readings] == [state for _, state in readings]
     assert len({str(state) for _, state in readings}) == len(readings)
     assert ws.reader(STATE, at="2001-01-01T00:00:00Z") is None
+
+
+def test_subscribers_of_one_operation_each_get_the_fields_that_they_asked_for(ws):
+    query = """subscription($after: Long, $typed: Boolean!) {
+      timeline(after: $after) { position type @include(if: $typed) } }"""
+    after = ws.admin.position()
+    with (
+        ws.reader.websocket(query, after=after, typed=True) as typed,
+        ws.reader.websocket(query, after=after, typed=False) as bare,
+    ):
+        for position in range(after + 1, after + 4):
+            ws.agent.remember(f"Lesson {position}.", skillId=None, context={"n": position})
+            assert next(typed) == {"position": position, "type": "knowledge.proposed"}
+            assert next(bare) == {"position": position}

@@ -7,12 +7,14 @@ from contextlib import aclosing
 import pytest
 from pymongo import MongoClient
 
-from app.errors import Conflict, InvalidInput
+from app.access.tokens import live_token
+from app.errors import Conflict, InvalidInput, Unauthenticated
 from app.store.blobs import CHUNK_BYTES, digest_of
 from app.store.log import ALL_EVENTS, EventFilter
 from app.store.mongo import APP_NAME
 from app.store.store import Store
 from app.store.writer import Command, Decision
+from projections.access import TokenIssued, TokenRevoked
 from projections.events import Actor, Role
 from projections.knowledge import Knowledge, KnowledgeProposed, KnowledgeUsed, Statement
 
@@ -156,3 +158,59 @@ async def test_blobs_come_back_whole(nodes, size):
     await asyncio.gather(*(node.blobs.put([content, content]) for node in nodes))
 
     assert await nodes[1].blobs.get(digest_of(content)) == content
+
+
+async def write_alone(node):
+    """Often enough that the node goes on to guess the head."""
+    for _ in range(3):
+        await node.commit(remembering(secrets.token_hex(4)))
+
+
+async def test_a_wrong_guess_at_the_head_commits_nothing_stale(nodes, monkeypatch):
+    one, two = nodes
+    # As when the change stream lags.
+    monkeypatch.setattr(one, "heard_of", lambda _: None)
+    await one.commit(remembering("k"))
+    await write_alone(one)
+    assert await two.commit(command(use_and_tell_count)) == "0"
+
+    async def only_tell_count(state):
+        return Decision([], str((await state.get(Knowledge, "k")).usage_count))
+
+    assert await one.commit(command(only_tell_count)) == "1"
+    await write_alone(one)
+    assert await two.commit(command(use_and_tell_count)) == "1"
+    assert await one.commit(command(use_and_tell_count)) == "2"
+    assert (await one.audit(list, repair=False)).ok
+
+
+@pytest.mark.parametrize("second_time", ["writes", "refuses"])
+async def test_a_guess_does_not_take_a_retry_for_a_new_request(nodes, second_time):
+    one, two = nodes
+    await two.commit(remembering("first", idempotency_key="key"))
+    await write_alone(one)
+    before = await one.position()
+
+    async def refuse(_):
+        raise InvalidInput("It is there already.")
+
+    decide = remembering("second").decide if second_time == "writes" else refuse
+    assert await one.commit(command(decide, idempotency_key="key")) == "first"
+    assert await one.position() == before
+
+
+async def test_a_revocation_on_one_node_holds_at_once_on_another_that_knew_the_token(nodes):
+    def recording(fact):
+        async def decide(_):
+            return Decision([fact])
+
+        return command(decide)
+
+    one, two = nodes
+    await one.commit(recording(TokenIssued(token="t", name="ci", role=Role.AGENT, secret_hash="0")))
+    assert (await live_token(two, "t")).name == "ci"
+    await one.commit(recording(TokenRevoked(token="t", name="ci")))
+    await write_alone(one)
+
+    with pytest.raises(Unauthenticated):
+        await live_token(two, "t")
