@@ -102,7 +102,9 @@ export class Subscriptions {
       cancel = () => {
         cancel = () => {};
         unwatch();
-        unsubscribe();
+        // The server's `complete` may be next in the same packet. If both ended the subscription, graphql-ws would
+        // count it out twice, and never close the socket.
+        queueMicrotask(unsubscribe);
       };
       if (this.isConnected) become("live");
     };
