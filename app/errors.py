@@ -44,3 +44,7 @@ class Unavailable(Refusal):
 
 class RateLimited(Unavailable):
     """Not LIMIT_EXCEEDED, on which clients give a request up: the same request will pass later."""
+
+
+# For clients. Made here, before other modules can add kinds that share a code.
+REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}

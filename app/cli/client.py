@@ -12,12 +12,11 @@ import httpx
 from app.cli.output import note
 from app.connect.login import Login
 from app.credentials import Credentials
-from app.errors import Refusal, Unauthenticated, Unavailable
+from app.errors import REFUSALS, Unauthenticated, Unavailable
 from app.settings import Settings
 
 Data = dict[str, Any]
 
-_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _PAGE_SIZE = 200
 # How long one request waits out a rate limit. The server never asks for more than a minute at once.
 _PATIENCE_SECONDS = 120
@@ -143,7 +142,7 @@ class Client:
             answer = json.loads(body)
             if errors := answer.get("errors"):
                 details = dict(errors[0].get("extensions", {}))
-                raise _REFUSALS.get(details.pop("code", None), Unavailable)(errors[0]["message"], **details)
+                raise REFUSALS.get(details.pop("code", None), Unavailable)(errors[0]["message"], **details)
             return dict(answer if holding in answer else answer["data"])
         except (ValueError, LookupError, AttributeError, TypeError):
             raise Unavailable(

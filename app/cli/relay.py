@@ -14,12 +14,11 @@ from urllib.parse import quote
 import httpx
 
 from app.api.mcp import wire
-from app.errors import Refusal, Unauthenticated, Unavailable
+from app.errors import REFUSALS, Refusal, Unauthenticated, Unavailable
 from app.jsonvalues import mend_text
 
 Message = dict[str, Any]
 
-_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _VERSION_META = "io.modelcontextprotocol/protocolVersion"
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 # A client whose handshake fails never asks again. These need no data, so they are answered with the server away.
@@ -146,7 +145,7 @@ def _answer_in(response: httpx.Response, url: str) -> Message:
     try:
         answer = response.json()
         details = answer["result" if "result" in answer else "error"].get("data") or {}
-        if response.is_error and (kind := _REFUSALS.get(details.pop("code", ""))):
+        if response.is_error and (kind := REFUSALS.get(details.pop("code", ""))):
             raise kind(**details)
     except (ValueError, LookupError, AttributeError, TypeError):
         raise Unavailable(
