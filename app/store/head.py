@@ -90,7 +90,7 @@ class HeadLock:
                 guess = None
                 self._mongo.tally.retries += 1
                 await blockers.end_the_dead()
-                await asyncio.sleep(random.uniform(0.001, 0.004))
+                await asyncio.sleep(random.uniform(0.25, 1) * _longest_pause(time.monotonic() - began))
 
     async def _attempt(
         self, session: Session, body: Callable[[Session, Head], Awaitable[T]], guess: Head | None, give_up_at: float
@@ -144,6 +144,11 @@ class HeadLock:
         if last is None:
             return Head(0, GENESIS, EPOCH)
         return Head(last["position"], last["hash"], last["recorded_at"], last_revocation=last["position"])
+
+
+def _longest_pause(blocked_seconds: float) -> float:
+    """Behind a large group, quick retries would only take the processor from it."""
+    return min(max(0.004, blocked_seconds / 2), 0.05)
 
 
 def _is_transient(error: PyMongoError) -> bool:

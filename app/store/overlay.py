@@ -18,13 +18,18 @@ class Overlay:
         self._load = load
         self.known = known
         self.changed: dict[Key, Document | None] = {}
+        # What commands and folds looked at, as against what was only fetched ahead.
+        self.asked: set[Key] = set()
 
     async def get(self, kind: type[D], id: str) -> D | None:
-        await self.prefetch([(kind, id)])
-        return cast(D | None, self.known[kind, id])
+        self.asked.add(key := (kind, id))
+        if key not in self.known:
+            await self.prefetch([key])
+        return cast(D | None, self.known[key])
 
     async def get_many(self, kind: type[D], ids: Iterable[str]) -> dict[str, D]:
         keys = [(kind, id) for id in ids]
+        self.asked.update(keys)
         await self.prefetch(keys)
         return {id: cast(D, document) for _, id in keys if (document := self.known[kind, id])}
 
@@ -41,7 +46,9 @@ class Overlay:
         """Apply all of the events or, if a fold raises, none."""
         steps = [(event.position, change) for event in events for change in changes(event)]
         created = {change.key for _, change in steps if change.is_new}
-        await self.prefetch(change.key for _, change in steps if change.key not in created)
+        needed = [change.key for _, change in steps if change.key not in created]
+        self.asked.update(needed)
+        await self.prefetch(needed)
         staged: dict[Key, Document | None] = {}
         for position, change in steps:
             before = None if change.is_new else staged.get(change.key, self.known.get(change.key))

@@ -11,6 +11,7 @@ from typing import cast
 
 from app.errors import Conflict
 from app.store.codec import document_row, event_row, event_size, read_document
+from app.store.habits import Habits
 from app.store.head import Head, HeadLock, Rejected
 from app.store.mongo import EVENTS, DatabaseError, Mongo, Row, Session, Write, row_id
 from app.store.overlay import Overlay
@@ -24,6 +25,8 @@ from projections.receipts import KeptReceipt, receipt_id
 _GROUP_DOCUMENTS = 1000
 _GROUP_BYTES = 4 * 1024 * 1024
 _GROUP_COMMANDS = 256
+# A smaller group would use too few of the usual documents.
+_WORTH_READING_AHEAD = 4
 # Documents stay in memory between transactions until this much has been read or written.
 _CACHE_BYTES = 16 * 1024 * 1024
 _CACHE_DOCUMENTS = 10_000
@@ -102,6 +105,7 @@ class Writer:
         self._last_head: Head | None = None
         self._last_changes: dict[Key, Document | None] = {}
         self._is_uncontested = False
+        self._habits = Habits()
         # Valid while the stored head still carries this mark.
         self._mark: str | None = None
         self._cache: dict[Key, Document | None] = {}
@@ -142,6 +146,7 @@ class Writer:
             self._cache_bytes += group.size
             self._last_head, self._last_changes = group.head, group.overlay.changed
             self._is_uncontested = group.is_uncontested
+            self._habits.note(group.overlay.asked)
             self._lock.horizon.advance(group.head.position)
             self._committed(group.events)
             self._answer(group.outcomes)
@@ -171,7 +176,8 @@ class Writer:
         # Few commands are retries, so a guess takes their keys to be new too. Inserting their receipts proves it.
         assumed = {key for key in receipts if key not in overlay.known} if head is guess else set()
         overlay.known.update(dict.fromkeys(assumed))
-        await overlay.prefetch([*receipts, *(key for command in commands for key in command.reads)])
+        usual = self._habits.likely() if len(commands) >= _WORTH_READING_AHEAD and not is_uncontested else []
+        await overlay.prefetch([*receipts, *usual, *(key for command in commands for key in command.reads)])
         for command in commands:
             try:
                 if command.fence:
