@@ -7,6 +7,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.store.habits import Habits
 from app.store.shared_read import SharedRead
 from projections.catalog import DOCUMENTS
 from projections.copying import replace
@@ -43,3 +44,10 @@ async def test_a_shared_read_never_answers_from_before_the_question():
     may_end.set()
 
     assert (await early, await late, reads) == ("old", ["new", "new"], ["old", "new"])
+
+
+def test_only_what_several_recent_groups_asked_for_is_read_ahead():
+    habits = Habits()
+    for id in "aabcb":
+        habits.note({(StepChunk, id), (StepChunk, "always")})
+    assert habits.likely() == [(StepChunk, "always"), (StepChunk, "b")]
