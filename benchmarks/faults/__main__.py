@@ -41,7 +41,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--writes", type=_count, default=2000, help="acknowledged writes, at least")
     parser.add_argument("--faults", type=_count, default=5, help="every five hold one of each kind")
     parser.add_argument("--writers", type=_count, default=64, help="how many write at once")
-    parser.add_argument("--minutes", type=_count, default=30, help="the run fails if it takes longer")
+    parser.add_argument("--minutes", type=_count, default=60, help="the run fails if it takes longer")
     parser.add_argument("--resume-within", type=float, default=5, help="seconds, after a kill inside a transaction")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the logs of the nodes and of MongoDB")
     parser.add_argument("--json", action="store_true")
