@@ -227,6 +227,10 @@ class View:
         return [exact.get(index, query) for index, query in enumerate(queries)]
 
     async def _run_all(self, pipelines: Sequence[tuple[type[D], Sequence[Row]]]) -> list[list[Row]]:
+        if len(pipelines) == 1:
+            # With no tag to add, MongoDB passes the stored documents on as they are.
+            kind, stages = pipelines[0]
+            return [await self.mongo[kind.collection].aggregate(stages, batchSize=_BATCH_ROWS).to_list()]
         results: list[list[Row]] = [[] for _ in pipelines]
         tagged: list[Row] = [
             {"coll": kind.collection, "pipeline": [*stages, {"$addFields": {"_of": index}}]}

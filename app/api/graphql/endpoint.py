@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
+from pydantic_core import to_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -86,6 +87,13 @@ class GraphQLEndpoint(GraphQL[Context, None]):
             extensions=fields.get("extensions"),
             protocol=transport.protocol if transport else "http",
         )
+
+    def encode_json(self, data: object) -> str:
+        """Quicker for short messages than the standard library, which alone can write half of a surrogate pair."""
+        try:
+            return to_json(data, ensure_ascii=True).decode()
+        except ValueError:
+            return json.dumps(data)
 
     def decode_json(self, data: str | bytes) -> object:
         """For socket messages and URL parameters. Strawberry answers a JSONDecodeError as a bad request."""

@@ -1,39 +1,59 @@
-"""Short cuts through GraphQL execution, for the fields and inputs that need none of its generality.
+"""Short cuts through GraphQL execution, for the fields that need none of its generality.
 
-Strawberry and graphql-core work out a field's type, arguments and context again for every value. Here that is done
-once. Whatever a short cut cannot answer, errors included, takes the ordinary way.
+Strawberry and graphql-core work out a field's type, arguments and context again for every value. Here that is done once
+for each selection, however many objects it applies to. Whatever a short cut cannot answer, errors included, takes the
+ordinary way. So a resolver may be called twice, and must only read unless it is async or takes arguments or `info`.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from asyncio import Future
+from collections.abc import Callable
 from functools import cache, partial
 from operator import attrgetter
-from typing import Any, cast
+from types import CoroutineType
+from typing import Any, Self, cast
 
 from graphql import (
+    GraphQLEnumType,
     GraphQLField,
-    GraphQLInputObjectType,
-    GraphQLLeafType,
+    GraphQLList,
     GraphQLObjectType,
-    GraphQLSchema,
-    get_named_type,
+    GraphQLOutputType,
+    GraphQLScalarType,
     get_nullable_type,
-    is_leaf_type,
     is_non_null_type,
 )
+from graphql.execution.collect_fields import FieldDetailsList, GroupedFieldSet
 from graphql.pyutils import Path, Undefined
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.field import StrawberryField
 
 from app.api.graphql.fanout import answer_once
+from app.api.graphql.reading import Shown
 from app.api.graphql.types.timeline import Event
+from projections.copying import replace
 
-_DEFINITION = GraphQLCoreConverter.DEFINITION_BACKREF
+DEFINITION = GraphQLCoreConverter.DEFINITION_BACKREF
 
-Read = Callable[[Any], Any]
+# From an object to a field's value, or from that value to its answer. It raises where the short cut ends.
+Step = Callable[[Any], Any]
+Plan = dict[str, Step | None]
+
+
+class _NotAtHand(Exception):
+    """The value has to be waited for, or is a null where none may be."""
 
 
 class Executor(StrawberryGraphQLCoreExecutionContext):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # By the identity of a selection. Each entry holds that too, so that the identity is not used again.
+        self._plans: dict[int, tuple[Plan, GroupedFieldSet]] = {}
+
+    def __copy__(self) -> Self:
+        """One is made for each event of each subscriber."""
+        return replace(self)  # type: ignore[type-var]
+
     def execute_operation(self, serially: bool | None = None) -> Any:
         execute = partial(super().execute_operation, serially)
         if isinstance(self.root_value, Event):
@@ -41,18 +61,19 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         return execute()
 
     def execute_fields(
-        self, parent_type: GraphQLObjectType, source: Any, path: Path | None, grouped: Any, context: Any
+        self, parent_type: GraphQLObjectType, source: Any, path: Path | None, grouped: GroupedFieldSet, context: Any
     ) -> Any:
-        plain = _plain_fields(parent_type)
+        # Root fields take `info`, and a subscription selects them anew for each event.
+        if path is None:
+            return super().execute_fields(parent_type, source, path, grouped, context)
         results, others = {}, {}
-        for key, details in grouped.items():
-            read = plain.get(details[0].node.name.value)
+        for key, answer in self._plan(parent_type, grouped).items():
             try:
-                value = results[key] = read(source) if read else Undefined
+                value = results[key] = answer(source) if answer else Undefined
             except Exception:
                 value = results[key] = Undefined
             if value is Undefined:
-                others[key] = details
+                others[key] = grouped[key]
         if not others:
             return results
         rest = super().execute_fields(parent_type, source, path, others, context)
@@ -64,68 +85,74 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
 
         return completed()
 
+    def _plan(self, parent: GraphQLObjectType, grouped: GroupedFieldSet) -> Plan:
+        if id(grouped) not in self._plans:
+            self._plans[id(grouped)] = {key: self._answering(parent, one) for key, one in grouped.items()}, grouped
+        return self._plans[id(grouped)][0]
+
+    def _answering(self, parent: GraphQLObjectType, details: FieldDetailsList) -> Step | None:
+        name = details[0].node.name.value
+        if name == "__typename":
+            return lambda _: parent.name
+        read = _plain_fields(parent).get(name)
+        return read and self._completing(parent.fields[name].type, details, read)
+
+    def _completing(self, kind: GraphQLOutputType, details: FieldDetailsList, read: Step) -> Step | None:
+        convert, may_be_null = self._converting(get_nullable_type(kind), details), not is_non_null_type(kind)
+        if convert is None:
+            return None
+
+        def complete(source: Any) -> Any:
+            if (value := read(source)) is not None:
+                return convert(value)
+            if may_be_null:
+                return None
+            raise _NotAtHand
+
+        return complete
+
+    def _converting(self, kind: object, details: FieldDetailsList) -> Step | None:
+        """For a value that is not null. None unless all that is selected of it has a short cut."""
+        if isinstance(kind, GraphQLScalarType | GraphQLEnumType):
+            return kind.coerce_output_value
+        if isinstance(kind, GraphQLList):
+            item = self._completing(kind.of_type, details, lambda value: value)
+            return item and (lambda values: list(map(item, _at_hand(values))))
+        if not isinstance(kind, GraphQLObjectType):
+            return None
+        plan = self._plan(kind, self.collect_subfields(kind, details).grouped_field_set)
+        answers = [(key, answer) for key, answer in plan.items() if answer]
+
+        def convert(value: Any) -> dict[str, Any]:
+            _at_hand(value)
+            return {key: answer(value) for key, answer in answers}
+
+        return convert if len(answers) == len(plan) else None
+
+
+def _at_hand(value: Any) -> Any:
+    """A resolver that is not async may still return something to wait for."""
+    if type(value) is CoroutineType:
+        value.close()
+        raise _NotAtHand
+    if isinstance(value, Future):
+        raise _NotAtHand
+    return value
+
 
 @cache
-def _plain_fields(parent: GraphQLObjectType) -> dict[str, Read]:
-    """The scalars and enums of a type that take no arguments and do not wait."""
-    return {
-        name: _completing(read, field)
-        for name, field in parent.fields.items()
-        if is_leaf_type(get_nullable_type(field.type)) and (read := _reader(field))
-    }
+def _plain_fields(parent: GraphQLObjectType) -> dict[str, Step]:
+    """Those that take no arguments and are not async."""
+    return {name: read for name, field in parent.fields.items() if (read := _reader(parent, field))}
 
 
-def _reader(field: GraphQLField) -> Read | None:
-    definition: StrawberryField | None = field.extensions.get(_DEFINITION)
+def _reader(parent: GraphQLObjectType, field: GraphQLField) -> Step | None:
+    definition: StrawberryField | None = field.extensions.get(DEFINITION)
     if definition is None or definition.is_async or definition.extensions or field.args:
         return None
-    resolver = definition.base_resolver
+    resolver, name = definition.base_resolver, definition.python_name
     if resolver is None:
-        return attrgetter(definition.python_name)
-    return cast(Read, resolver.wrapped_func) if resolver.self_parameter and not resolver.info_parameter else None
-
-
-def _completing(read: Read, field: GraphQLField) -> Read:
-    leaf = cast(GraphQLLeafType, get_nullable_type(field.type))
-    coerce, absent = leaf.coerce_output_value, Undefined if is_non_null_type(field.type) else None
-
-    def complete(source: Any) -> Any:
-        value = read(source)
-        return absent if value is None else coerce(value)
-
-    return complete
-
-
-def build_inputs_directly(schema: GraphQLSchema) -> None:
-    """graphql-core has checked an input by the time that Strawberry turns it into an object."""
-    for kind in schema.type_map.values():
-        if isinstance(kind, GraphQLInputObjectType):
-            build = _builder(kind)
-            kind.extensions[_DEFINITION].from_input = lambda _cls, values, _context, build=build: build(values)
-
-
-@cache
-def _builder(kind: GraphQLInputObjectType) -> Read:
-    cls = kind.extensions[_DEFINITION].origin
-    names = {name: field.extensions[_DEFINITION].python_name for name, field in kind.fields.items()}
-    nested = dict(_nested(kind))
-
-    def build(values: Mapping[str, Any]) -> Any:
-        fields = dict.fromkeys(names.values())
-        for name, value in values.items():
-            fields[names[name]] = _built(nested[name], value) if name in nested else value
-        return cls(**fields)
-
-    return build
-
-
-def _nested(kind: GraphQLInputObjectType) -> Iterator[tuple[str, GraphQLInputObjectType]]:
-    for name, field in kind.fields.items():
-        if isinstance(inner := get_named_type(field.type), GraphQLInputObjectType):
-            yield name, inner
-
-
-def _built(kind: GraphQLInputObjectType, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_built(kind, item) for item in value]
-    return None if value is None else _builder(kind)(value)
+        cls = parent.extensions[DEFINITION].origin
+        # `Shown.__getattr__` finds the same, but only after a failed look-up.
+        return attrgetter(f"value.{name}" if issubclass(cls, Shown) and not hasattr(cls, name) else name)
+    return cast(Step, resolver.wrapped_func) if resolver.self_parameter and not resolver.info_parameter else None

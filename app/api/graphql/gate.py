@@ -1,7 +1,9 @@
 """What every operation passes before its resolvers run: a token, the limits, and validation."""
 
 from collections.abc import AsyncIterator, Iterator
+from contextlib import nullcontext
 from functools import lru_cache
+from typing import Any
 
 from graphql import (
     DocumentNode,
@@ -14,6 +16,8 @@ from graphql import (
     validate,
 )
 from strawberry.extensions import SchemaExtension
+from strawberry.extensions.runner import SchemaExtensionsRunner
+from strawberry.types import ExecutionContext
 
 from app.api.graphql.context import Context
 from app.api.graphql.cost import check_cost
@@ -23,6 +27,7 @@ from app.limits import Limits
 
 # Longer documents carry their data inline and rarely come twice.
 _CACHED_LENGTH = 16_000
+_NO_HOOKS = nullcontext()
 
 
 class Gate(SchemaExtension):
@@ -72,6 +77,22 @@ class Gate(SchemaExtension):
             check_cost(schema, document, chosen, variables, limits)
             check_list_sizes(schema, chosen, variables, limits)
         return []
+
+
+class GateRunner(SchemaExtensionsRunner):
+    """Skips the hooks that the gate, the only extension, does not have. Two come with each event of each subscriber."""
+
+    def operation(self) -> Any:
+        return _NO_HOOKS
+
+    def executing(self) -> Any:
+        return _NO_HOOKS
+
+    def on_stream_result(self, result: object) -> Any:
+        return _NO_HOOKS
+
+    async def get_extensions_results(self, ctx: ExecutionContext) -> dict[str, Any]:
+        return {}
 
 
 def _limit_behind(error: GraphQLSyntaxError, limits: Limits) -> LimitExceeded | None:

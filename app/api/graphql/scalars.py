@@ -44,7 +44,7 @@ SCALARS: dict[object, ScalarDefinition] = {
     datetime: strawberry.scalar(
         name="DateTime",
         description="An ISO 8601 time with a zone.",
-        serialize=lambda moment: moment.isoformat(timespec="milliseconds"),
+        serialize=lambda moment: moment.isoformat("T", "milliseconds"),
         parse_value=_parse_moment,
     ),
     bytes: strawberry.scalar(

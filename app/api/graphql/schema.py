@@ -2,13 +2,15 @@
 
 import strawberry
 from graphql import GraphQLError
+from strawberry.extensions import SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
 
 from app.api.graphql.errors import add_code
-from app.api.graphql.executing import Executor, build_inputs_directly
-from app.api.graphql.gate import Gate
+from app.api.graphql.executing import Executor
+from app.api.graphql.gate import Gate, GateRunner
+from app.api.graphql.input_objects import build_inputs_directly
 from app.api.graphql.roots import (
     administration,
     agent_files,
@@ -35,6 +37,11 @@ class Schema(strawberry.Schema):
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
             add_code(error)
+
+    def create_extensions_runner(
+        self, execution_context: ExecutionContext, extensions: list[SchemaExtension]
+    ) -> GateRunner:
+        return GateRunner(execution_context, extensions)
 
 
 _QUERIES = (
