@@ -24,6 +24,8 @@ def find_secrets(text: str) -> list[FoundSecret]:
     if len(text) < _SHORT and not _ANY_CLUE.search(lowered):
         return []
     clues = {clue for clue in _CLUES if clue in lowered}
+    if not clues:
+        return []
     hits = [hit for shape in _SHAPES if not clues.isdisjoint(shape.clues) for hit in shape.find(text, lowered)]
     merged: list[FoundSecret] = []
     # The sort is stable: of two shapes that start together, the more specific one names the kind.

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from itertools import islice
 
 from app.errors import Unavailable
@@ -22,8 +22,9 @@ _POLL_SECONDS = 0.1
 
 
 class Feed:
-    def __init__(self, events: Log, head: HeadLock, tally: Tally) -> None:
+    def __init__(self, events: Log, head: HeadLock, tally: Tally, on_follow: Callable[[], None]) -> None:
         self._tally = tally
+        self._on_follow = on_follow
         self._log = events
         self._head = head
         # Consecutive events with their sizes, ending at `_position`.
@@ -70,6 +71,7 @@ class Feed:
         try:
             if self._puller is None:
                 self._puller = asyncio.create_task(self._pull())
+                self._on_follow()
             while not self._closed:
                 # There is no await between this test and the wait, so no wake-up can be missed.
                 if after >= self._position:

@@ -14,4 +14,4 @@ _in_use: WeakValueDictionary[int, Workspace] = WeakValueDictionary()
 def ledger_beside(workspace: Workspace) -> Workspace:
     """It is never fenced: money that was spent is recorded even by a node that has lost its job."""
     mongo = workspace.view().mongo
-    return _in_use.get(id(mongo)) or _in_use.setdefault(id(mongo), Workspace(mongo, LEDGER, lambda *_: None))
+    return _in_use.get(id(mongo)) or _in_use.setdefault(id(mongo), Workspace(mongo, LEDGER))

@@ -146,7 +146,8 @@ class Mongo:
                 operations = [self.operation(write) for write in writes if write.collection == name]
                 await self[name].bulk_write(operations, session=session)
         elif writes:
-            operations = [self.operation(write, f"{self.database.name}.{write.collection}") for write in writes]
+            database = self.database.name
+            operations = [self.operation(write, f"{database}.{write.collection}") for write in writes]
             try:
                 await self.client.bulk_write(operations, session=session)  # type: ignore[arg-type]
             except ClientBulkWriteException as failure:

@@ -29,7 +29,13 @@ log = logging.getLogger(__name__)
 class Workspace:
     """All that the areas get: nothing reached from here can touch another workspace."""
 
-    def __init__(self, mongo: Mongo, name: str, on_commit: Callable[[str, set[str]], None]) -> None:
+    def __init__(
+        self,
+        mongo: Mongo,
+        name: str,
+        on_commit: Callable[[str, set[str]], None] = lambda *_: None,
+        on_follow: Callable[[], None] = lambda: None,
+    ) -> None:
         self.name = name
         self._on_commit = on_commit
         self._lease: Lease | None = None
@@ -39,7 +45,7 @@ class Workspace:
         self.log = Log(mongo, name)
         self.blobs = Blobs(mongo, name)
         self.embeddings = Embeddings(mongo, name)
-        self.feed = Feed(self.log, self._lock, mongo.tally)
+        self.feed = Feed(self.log, self._lock, mongo.tally, on_follow)
         self.writer = Writer(mongo, name, self._lock, self._committed)
         # Tokens that were found valid, each with the head's `last_revocation` at the time.
         self.valid_tokens: dict[str, tuple[Token, int]] = {}
@@ -94,6 +100,7 @@ class Store:
         self._mongo = mongo
         self.tally = mongo.tally
         self._workspaces: dict[str, Workspace] = {}
+        self._followed = asyncio.Event()
         # Told the workspace and the types of event of each of this process's commits.
         self.on_commit: Callable[[str, set[str]], None] = lambda *_: None
 
@@ -116,7 +123,9 @@ class Store:
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
-            self._workspaces[name] = Workspace(self._mongo, name, lambda *commit: self.on_commit(*commit))
+            self._workspaces[name] = Workspace(
+                self._mongo, name, lambda *commit: self.on_commit(*commit), self._followed.set
+            )
         return self._workspaces[name]
 
     async def existing_workspace(self, name: str) -> Workspace | None:
@@ -145,15 +154,22 @@ class Store:
             workspace.feed.close()
 
     async def _watch_heads(self) -> None:
-        """Wakes feeds when another node commits. Nothing depends on it but latency: feeds also poll."""
+        """Wakes feeds when another node commits. Nothing depends on it but latency: feeds also poll.
+
+        The stream is open only while a feed is followed, because MongoDB unpacks every transaction for it.
+        """
         moved = [{"$project": {"fullDocument.workspace": True, "fullDocument.position": True}}]
         while True:
+            await self._followed.wait()
             try:
                 async with self._mongo[HEADS].watch(moved, max_await_time_ms=250) as stream:
-                    async for change in stream:
-                        head = change.get("fullDocument") or {}
+                    while self.tally.subscribers and stream.alive:
+                        head = (await stream.try_next() or {}).get("fullDocument") or {}
                         if workspace := self._workspaces.get(head.get("workspace", "")):
                             workspace.heard_of(head.get("position", 0))
             except DatabaseError as error:
                 log.debug("The change stream ended, and will be opened again: %s", error)
-            await asyncio.sleep(1)
+            if self.tally.subscribers:
+                await asyncio.sleep(1)
+            else:
+                self._followed.clear()

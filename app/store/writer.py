@@ -25,6 +25,7 @@ from projections.receipts import KeptReceipt, receipt_id
 _GROUP_DOCUMENTS = 1000
 _GROUP_BYTES = 4 * 1024 * 1024
 _GROUP_COMMANDS = 256
+_NOT_WORTH_HALVING = 8
 # A smaller group would use too few of the usual documents.
 _WORTH_READING_AHEAD = 4
 # Documents stay in memory between transactions until this much has been read or written.
@@ -141,7 +142,7 @@ class Writer:
                 else:
                     self._answer([error] * len(commands))
                 continue
-            most = _GROUP_COMMANDS
+            most = _next_group_size(len(self._queue))
             self._mark, self._cache = group.head.mark, group.overlay.known
             self._cache_bytes += group.size
             self._last_head, self._last_changes = group.head, group.overlay.changed
@@ -266,6 +267,15 @@ class Writer:
                 for (kind, id), after in group.overlay.changed.items()
             ),
         ]
+
+
+def _next_group_size(writing: int) -> int:
+    """Half of those who are writing, the group just committed included.
+
+    One group of all would leave this process idle while MongoDB works. Of two halves, one is answered and heard again
+    while the other commits.
+    """
+    return min(_GROUP_COMMANDS, max(_NOT_WORTH_HALVING, -(-writing // 2)))
 
 
 def kept_result(kept: KeptReceipt, fingerprint: str) -> str:

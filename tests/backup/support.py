@@ -34,7 +34,7 @@ def read(path):
 def audit(server, database, workspace, repair=False):
     async def run():
         with closing(await Mongo.connect(server.mongo_url, database.name)) as mongo:
-            return await Workspace(mongo, workspace, lambda *_: None).audit(files_of, repair=repair)
+            return await Workspace(mongo, workspace).audit(files_of, repair=repair)
 
     return asyncio.run(run())
 

@@ -122,6 +122,24 @@ async def test_a_follower_gets_replay_then_both_nodes_writes_once_and_in_order(n
     assert seen == list(range(8, 661))
 
 
+async def test_another_nodes_commit_wakes_each_new_follower_without_the_poll(nodes, monkeypatch):
+    monkeypatch.setattr("app.store.feed._POLL_SECONDS", 3600)
+
+    async def keep_writing():
+        while True:
+            await nodes[0].commit(remembering(secrets.token_hex(4)))
+
+    for _ in range(2):
+        after = await nodes[1].position()
+        writing = asyncio.create_task(keep_writing())
+        async with aclosing(nodes[1].feed.follow(ALL_EVENTS, after)) as feed, asyncio.timeout(60):
+            # Only the first batch can come from the follower's first look at the log.
+            batches = [await anext(feed) for _ in range(3)]
+        seen = [event.position for batch in batches for event in batch]
+        writing.cancel()
+        assert seen == list(range(after + 1, after + 1 + len(seen)))
+
+
 async def test_a_stalled_follower_catches_up_from_the_log(nodes):
     node = nodes[0]
     await node.commit(remembering("first"))
