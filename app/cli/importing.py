@@ -4,6 +4,8 @@ import base64
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,6 +19,7 @@ from app.packages.sources.scanning import KEPT_AS_SUPPORTING
 from app.packages.sources.web import is_web_url, without_secrets
 from app.remote import batches
 from app.settings import Settings
+from app.threads import in_daemon_thread
 
 commands = typer.Typer()
 
@@ -83,23 +86,39 @@ def _source_token(locations: list[str]) -> dict[str, str]:
 
 
 def upload(client: Client, skills: Iterable[Found], batch_size: int = 100) -> Iterator[Data]:
+    """In order. The next batch is read and sent while the server stores the one before it."""
+    under_way: Future[list[Data]] | None = None
+    claimed: set[str | None] = set()
     for batch in batches(skills, package_size, batch_size):
-        readable = [found for found in batch if found.package]
-        try:
-            answers = client.send(_IMPORT, packages=list(map(package_input, readable)))["importSkills"]
-        except LimitExceeded as refusal:
-            answers = [_failed(refusal)] * len(readable)
-        remaining = iter(answers)
-        for found in batch:
-            answer = next(remaining) if found.package else _failed(found.error) if found.error else _SKIPPED
-            yield {
-                "path": found.shown_path,
-                "id": answer["id"],
-                "version": answer["version"],
-                "status": answer["status"].lower(),
-                "warnings": [*found.warnings, *answer["warnings"]],
-                "error": answer["error"] and answer["error"]["message"],
-            }
+        before, claimed_before = under_way, claimed
+        claimed = {found.claimed_id for found in batch if found.package}
+        # Of two packages that claim one id, the first must get it.
+        if before and claimed & claimed_before:
+            before.result()
+        under_way = in_daemon_thread(partial(_upload_batch, client, batch))
+        yield from before.result() if before else ()
+    yield from under_way.result() if under_way else ()
+
+
+def _upload_batch(client: Client, batch: list[Found]) -> list[Data]:
+    readable = [found for found in batch if found.package]
+    try:
+        answers = client.send(_IMPORT, packages=list(map(package_input, readable)))["importSkills"]
+    except LimitExceeded as refusal:
+        answers = [_failed(refusal)] * len(readable)
+    remaining = iter(answers)
+    return [
+        {
+            "path": found.shown_path,
+            "id": answer["id"],
+            "version": answer["version"],
+            "status": answer["status"].lower(),
+            "warnings": [*found.warnings, *answer["warnings"]],
+            "error": answer["error"] and answer["error"]["message"],
+        }
+        for found in batch
+        for answer in [next(remaining) if found.package else _failed(found.error) if found.error else _SKIPPED]
+    ]
 
 
 def _failed(refusal: Refusal) -> Data:

@@ -5,9 +5,9 @@ import contextlib
 import logging
 import os
 import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from app.limits import ENV_PREFIX
 from app.search.arrays import unit
 from app.search.encoder import Encoder, Meaning, ModelFiles, download, files_on_disk
 from app.search.text import passages_of
+from app.threads import in_daemon_thread
 
 log = logging.getLogger(__name__)
 
@@ -112,20 +113,9 @@ class Model:
                 return encoder
 
     async def _download(self) -> ModelFiles:
-        """In a daemon thread: the process would wait for a pool's thread before it exits."""
-        files: Future[ModelFiles] = Future()
-        files.set_running_or_notify_cancel()
-
-        def run() -> None:
-            try:
-                files.set_result(download(self.name))
-            except Exception as error:
-                files.set_exception(error)
-
-        threading.Thread(target=run, name="download-model", daemon=True).start()
         self._is_downloading = True
         try:
-            return await asyncio.wrap_future(files)
+            return await asyncio.wrap_future(in_daemon_thread(partial(download, self.name)))
         finally:
             self._is_downloading = False
 

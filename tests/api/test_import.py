@@ -68,3 +68,16 @@ def test_one_bad_skill_does_not_stop_the_rest(empty, tmp_path):
     assert "skill.yaml" in report[1]["error"]
     assert set(report[0]) == {"path", "id", "version", "status", "warnings", "error"}
     assert [skill["id"] for skill in empty.cli_json("skill", "list")["skills"]] == ["a", "c"]
+
+
+def test_overlapping_batches_keep_their_order_and_the_first_claim_gets_the_id(empty, tmp_path):
+    # The first takes the server longest, so its twin would overtake it.
+    files = {f"a/notes/{number}.md": f"Note {number}." for number in range(300)}
+    names = {"a": "twin", "b": "twin", "c": "one", "d": "two", "e": "three"}
+    files |= {f"{folder}/SKILL.md": skill_text(name, f"From {folder}.") for folder, name in names.items()}
+
+    report = empty.cli_json("skill", "import", write_files(tmp_path, files), max_batch_size=1)["skills"]
+
+    assert [skill["status"] for skill in report] == ["created"] * 5
+    assert [skill["id"].partition("-")[0] for skill in report] == list(names.values())
+    assert report[0]["id"] == "twin"

@@ -20,6 +20,7 @@ class Found:
     commit: str | None = None
     twins: tuple[str, ...] = ()
     """The paths of the other skills in this source that claim the same id."""
+    claimed_id: str | None = None
     package: Package | None = None
     error: Refusal | None = None
     warnings: tuple[str, ...] = ()

@@ -109,7 +109,7 @@ def scan_index(web: Web, index: Index, limits: Limits, source: str | None) -> It
             if manifest:
                 files = (PackageFile(file.path, spool.read(file.size), file.executable) for file in manifest.entries)
                 twins = tuple(path for path in claims[claimed] if path != found.path)
-                found = replace(found, package=Package.restore(files), twins=twins)
+                found = replace(found, package=Package.restore(files), twins=twins, claimed_id=claimed)
             yield found
 
 

@@ -47,10 +47,10 @@ def scan_place(place: Place, limits: Limits, source: str | None, include_support
     claims = [catalogue.claim(skill) for skill in skills]
     general = (*skipped, *catalogue.warnings)
     supporting = {} if place.root_only else _by_parent(discovery.supporting, {skill.relative for skill in skills})
-    for skill, (found, claimed_id) in zip(skills, claims, strict=True):
+    for skill, found in zip(skills, claims, strict=True):
         kept = supporting.get(skill.relative, ())
         warnings = (*general, *(f"The SKILL.md in {quoted(folder)} {KEPT_AS_SUPPORTING}" for folder in kept))
-        found = replace(found, twins=catalogue.twins(found, claimed_id), warnings=warnings)
+        found = replace(found, twins=catalogue.twins(found), warnings=warnings)
         general = ()
         yield found if found.error else _with_package(found, SkillReader(place.tree, skill.node, limits))
 
@@ -92,13 +92,13 @@ class _Catalogue:
         self._ids: dict[tuple[str, str], str | Refusal] = {}
         self._paths: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
-    def claim(self, skill: SkillFolder) -> tuple[Found, str | None]:
+    def claim(self, skill: SkillFolder) -> Found:
         found = self._locate(skill)
         claimed = self._register(found.source, found.path, skill.node, found.folder)
-        return (replace(found, error=claimed), None) if isinstance(claimed, Refusal) else (found, claimed)
+        return replace(found, error=claimed) if isinstance(claimed, Refusal) else replace(found, claimed_id=claimed)
 
-    def twins(self, found: Found, claimed_id: str | None) -> tuple[str, ...]:
-        return tuple(sorted(self._paths[found.source, claimed_id] - {found.path})) if claimed_id else ()
+    def twins(self, found: Found) -> tuple[str, ...]:
+        return tuple(sorted(self._paths[found.source, found.claimed_id] - {found.path})) if found.claimed_id else ()
 
     def _locate(self, skill: SkillFolder) -> Found:
         place, source, path = self._place, self._source or LOCAL, skill.relative or "."
