@@ -15,7 +15,8 @@ from app.store.writer import Decision
 from projections.events import Role
 from projections.executions import Execution, ExecutionErased, ExecutionResult
 from projections.journals import Journal, JournalErased
-from projections.knowledge import Knowledge, KnowledgeErased, KnownStatement
+from projections.knowledge import Knowledge, KnowledgeErased
+from projections.knowledge.items import fingerprints_of
 from projections.nodes import NodeKind
 from projections.proposals import Proposal, ProposalErased, about
 
@@ -48,10 +49,8 @@ async def erase(caller: Caller, request: Erase) -> None:
         item = await caller.need(state, Knowledge, request.id)
         if item.erased:
             return Decision([], item.id)
-        # A fingerprint would let the content be guessed, and no event is left to name it.
-        fingerprints = [(KnownStatement, id) for id in item.statement_ids]
         erased = KnowledgeErased(**reclassified(item), reason=request.reason)
-        return Decision([*await settle(state, item), erased], item.id, forget=fingerprints)
+        return Decision([*await settle(state, item), erased], item.id, forget=fingerprints_of(item))
 
     async def erase_proposal(state: Overlay) -> Decision:
         proposal = await caller.need(state, Proposal, request.id)

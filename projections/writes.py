@@ -58,10 +58,6 @@ class SkillWrite(Value):
         """Why the skill would be quarantined, if this were written."""
         return self.becomes.breaches if self.becomes else ()
 
-    @property
-    def changes_nothing(self) -> bool:
-        return (self.before, self.was) == (self.after, self.becomes)
-
     def inverse(self) -> "SkillWrite":
         swapped = {"before": self.after, "after": self.before, "was": self.becomes, "becomes": self.was}
         return self.model_copy(update=swapped)

@@ -10,7 +10,7 @@ from app.models.prompting import shortened
 from app.store.conditions import Between
 from app.store.view import Selection, View
 from projections.events import Role
-from projections.journals import Backlog, Journal, JournalShipped, JournalTurn, TurnEntry
+from projections.journals import Journal, JournalShipped, JournalTurn, TurnEntry
 
 TURN_CHARACTERS = 10_000
 
@@ -46,11 +46,6 @@ def require_reader(caller: Caller) -> None:
 def journals_of(caller: Caller, agent: str | None) -> Selection[Journal]:
     require_reader(caller)
     return Selection(Journal, {"owner": agent})
-
-
-async def agents_with_unread_turns(caller: Caller) -> list[str]:
-    require_reader(caller)
-    return sorted(one.id for one in await caller.view.find(Selection(Backlog, {"unread_turns": Between(1)})))
 
 
 async def recent_turns(caller: Caller, agent: str, limit: int = 40) -> list[Turn]:

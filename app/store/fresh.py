@@ -12,7 +12,7 @@ from app.store.overlay import Overlay
 from projections.documents import Document, Key
 from projections.events import Event
 from projections.knowledge.facts import KnowledgeErased
-from projections.knowledge.items import Knowledge, KnownStatement
+from projections.knowledge.items import Knowledge, fingerprints_of
 
 HELD_DOCUMENTS = 20_000
 _HELD_BYTES = 32 * 1024 * 1024
@@ -85,7 +85,7 @@ class FreshFold:
                 await self._overlay.fold(events[start:index])
                 start = index
                 if item := await self._overlay.get(Knowledge, event.fact.knowledge):
-                    self._overlay.forget((KnownStatement, id) for id in item.statement_ids)
+                    self._overlay.forget(fingerprints_of(item))
         await self._overlay.fold(events[start:])
 
     async def _make_room(self) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from projections.copying import replace
-from projections.documents import Change, Document, Opaque, compound_id, create, record, update
+from projections.documents import Change, Document, Key, Opaque, compound_id, create, record, update
 from projections.events import Actor, Event
 from projections.knowledge import facts
 from projections.knowledge.values import Generality, KnowledgeKind, KnowledgeScope, KnowledgeState, ReuseEffect
@@ -241,3 +241,8 @@ def _erased(item: Knowledge) -> Knowledge:
         fingerprint="",
         statement_ids=(),
     )
+
+
+def fingerprints_of(item: Knowledge) -> list[Key]:
+    """They go when the item is erased: one would let the content be guessed, and no event is left to name it."""
+    return [(KnownStatement, id) for id in item.statement_ids]

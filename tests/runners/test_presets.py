@@ -8,7 +8,7 @@ import pytest
 
 from app.runners.trial import RunnerError
 from tests.harness import write_files
-from tests.runners.scripted_model import scripted_model
+from tests.runners.streaming_model import streaming_model
 from tests.runners.support import needs_sandbox, runner, trial
 
 pytestmark = needs_sandbox
@@ -89,7 +89,7 @@ async def test_the_real_cli_runs_a_case_against_a_scripted_model(preset, monkeyp
     if not shutil.which(PROGRAMS[preset]):
         pytest.skip(f"`{PROGRAMS[preset]}` is not installed; the test above covers its stream")
     given = trial("#!/bin/sh\necho key $ANTHROPIC_API_KEY$CODEX_API_KEY")
-    with scripted_model(KEY, ["/trial/skill/scripts/run", "echo broken; exit 3"], ANSWER) as address:
+    with streaming_model(KEY, ["/trial/skill/scripts/run", "echo broken; exit 3"], ANSWER) as address:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://{address}")
         provider = f'model_providers.own={{name="own",base_url="http://{address}/v1",env_key="CODEX_API_KEY"}}'
         command = ["codex", "-c", "model_provider=own", "-c", provider] if preset == "codex" else []

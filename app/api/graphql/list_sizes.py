@@ -6,15 +6,15 @@ from typing import Any
 
 from graphql import GraphQLInputObjectType, GraphQLSchema, OperationDefinitionNode, get_named_type, type_from_ast
 
-from app.api.early_limits import check_fields, check_length
+from app.api.early_limits import FIELDS, check_fields, check_length
 from app.limits import Limits
 
 # By the type of the items.
 _LIMITS = {
-    "StepInput": ("max_execution_steps", "The number of steps"),
-    "PackageFileInput": ("max_package_files", "The package's file count"),
-    "FileEditInput": ("max_package_files", "The number of edits"),
-    "PackageInput": ("max_batch_size", "The number of packages in one request"),
+    "StepInput": FIELDS["steps"],
+    "PackageFileInput": FIELDS["files"],
+    "FileEditInput": FIELDS["edits"],
+    "PackageInput": FIELDS["packages"],
     "RecordExecutionInput": ("max_batch_size", "The number of runs in one request"),
     "RememberInput": ("max_batch_size", "The number of items in one request"),
     "ShippedFileInput": ("max_batch_size", "The number of files in one request"),

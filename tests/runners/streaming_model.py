@@ -37,7 +37,7 @@ def _openai(request, commands, answer):
 
 
 @contextmanager
-def scripted_model(key, commands, answer):
+def streaming_model(key, commands, answer):
     """Yields its address. It refuses any other key."""
 
     class Handler(BaseHTTPRequestHandler):
