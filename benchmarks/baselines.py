@@ -27,7 +27,9 @@ def bm25(queries: Sequence[str], texts: Sequence[str]) -> Floats:
 def minilm(queries: Sequence[str], texts: Sequence[str]) -> Floats:
     """The cosine similarity of the first 256 tokens."""
     encoder = Encoder(files_on_disk(MINILM) or download(MINILM))
-    return np.array([encoder.encode(query) for query in queries]) @ np.array([encoder.encode(t) for t in texts]).T
+    asked, stored = (np.array(list(map(encoder.encode, some))) for some in (queries, texts))
+    similarities: Floats = asked @ stored.T
+    return similarities
 
 
 def fusion(*scores: Floats) -> Floats:

@@ -7,8 +7,9 @@ The rules are asked after every run, which is the most often that the service ca
 
 import argparse
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from app.signals.degradation import Count, History, find_fall
 from app.signals.patterns import Association, patterns_in
@@ -21,7 +22,8 @@ GOOD, BAD, WITHIN, STEADY_RUNS = 0.9, 0.6, 50, 1000
 
 def lived(chance: random.Random, version: str, rates: list[float]) -> Iterator[History]:
     """The version's history after each run. `rates` holds each run's chance of success."""
-    total, recent = Count(), []
+    total = Count()
+    recent: list[int] = []
     for index, rate in enumerate(rates):
         failed = chance.random() >= rate
         total, recent = total.plus(Count(failed, 1)), [*recent[1 - RECENT :], index * 2 + failed]
@@ -72,7 +74,9 @@ def main() -> None:
     options = parser.parse_args()
     chance = random.Random(options.seed)
 
-    def report(what: str, trial, *arguments, trials: int = options.trials, **more) -> None:
+    def report(
+        what: str, trial: Callable[..., bool], *arguments: Any, trials: int = options.trials, **more: Any
+    ) -> None:
         share = sum(trial(chance, *arguments, **more) for _ in range(trials)) / trials
         print(f"{share:6.1%}  {what}", flush=True)
 

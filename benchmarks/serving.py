@@ -32,7 +32,8 @@ class Server:
         while True:
             status = self.client.send("{ status { position indexedPosition keywordOnlyReason } }")["status"]
             if status["indexedPosition"] == status["position"]:
-                return status["keywordOnlyReason"]
+                reason: str | None = status["keywordOnlyReason"]
+                return reason
             time.sleep(_POLL_SECONDS)
 
 

@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -36,13 +37,13 @@ def recording(stage: Stage) -> list[Row]:
 
         for _ in range(_WARM_UP + stage.count(300)):
             run = next(inputs)
-            ours.append(timed_ms(lambda run=run: record(run)))
-            bare.append(timed_ms(lambda run=run: collection.insert_one(dict(run))))
+            ours.append(timed_ms(partial(record, run)))
+            bare.append(timed_ms(partial(collection.insert_one, dict(run))))
         check(api(_COUNT)["metrics"]["executions"] == len(ours), "runs are missing")
     work, median = f"record a run of {_STEPS} tool calls", statistics.median(ours[_WARM_UP:])
     peer = stage.peers.trace(runs, stage.count(60)) if stage.peers else None
     return [
-        Row(work, median, "MLflow trace, flushed", peer, faster=15),
+        Row(work, median, "MLflow trace, stored", peer, faster=15),
         Row(work, median, "a bare durable insert", statistics.median(bare[_WARM_UP:]), within=6),
     ]
 

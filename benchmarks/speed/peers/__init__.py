@@ -23,7 +23,8 @@ from app.store.embedded.process import free_port
 
 _HERE = Path(__file__).parent
 _REQUIREMENTS = _HERE / "requirements.txt"
-_NOTHING_CALLS_OUT = {
+_SETTINGS = {
+    # Nothing calls out.
     "DO_NOT_TRACK": "true",
     "MEM0_TELEMETRY": "False",
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -31,6 +32,8 @@ _NOTHING_CALLS_OUT = {
     "MLFLOW_ENABLE_AI_GATEWAY": "false",
     # Its job workers would only take processor time from its server.
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    # A flush of its background queue waits out a poll of one second, which is no work of its own.
+    "MLFLOW_ENABLE_ASYNC_TRACE_LOGGING": "false",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
     "HF_HUB_OFFLINE": "1",
 }
@@ -46,23 +49,22 @@ class Peers:
 
     def register_skills(self, library: Path) -> dict[str, float]:
         self._has_skills = True
-        return self._mlflow("register", library=str(library))
+        return dict(self._mlflow("register", library=str(library)))
 
     def read_skills(self, library: Path, first: int, rounds: int) -> dict[str, float]:
         if not self._has_skills:
             self.register_skills(library)
-        return self._mlflow("read", first=first, rounds=rounds)
+        return dict(self._mlflow("read", first=first, rounds=rounds))
 
     def trace(self, runs: list[dict[str, Any]], rounds: int) -> float:
-        return self._mlflow("trace", runs=runs, rounds=rounds)
+        return float(self._mlflow("trace", runs=runs, rounds=rounds))
 
     def recall(self, memories: list[str], questions: list[str], first: int, warm_up: int) -> float:
         files = files_on_disk(Settings.model_fields["embedding_model"].default)
         assert files
         model = {"tokenizer": str(files.tokenizer), "weights": str(files.weights)}
-        return self._run(
-            "with_mem0.py", model=model, memories=memories, questions=questions, first=first, warm_up=warm_up
-        )
+        given = {"model": model, "memories": memories, "questions": questions, "first": first, "warm_up": warm_up}
+        return float(self._run("with_mem0.py", **given))
 
     def _mlflow(self, work: str, **given: Any) -> Any:
         with self._mlflow_server() as url:
@@ -72,7 +74,8 @@ class Peers:
     def _mlflow_server(self) -> Iterator[str]:
         """It runs only while it is measured, and keeps its data from one time to the next."""
         port, log = free_port(), self._scratch / "mlflow.log"
-        command = [self._python, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+        command = [str(self._python), "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port)]
+        command += ["--workers", "1"]
         command += ["--backend-store-uri", "sqlite:///mlflow.db", "--artifacts-destination", "artifacts"]
         with log.open("w") as output:
             process = subprocess.Popen(
@@ -107,7 +110,7 @@ class Peers:
     def _environment(self) -> dict[str, str]:
         """Nothing of the user's: a setting could name a real server, or a proxy."""
         path = f"{self._python.parent}{os.pathsep}{os.defpath}"
-        return {"PATH": path, "HOME": str(self._scratch), "PYTHONUTF8": "1", **_NOTHING_CALLS_OUT}
+        return {"PATH": path, "HOME": str(self._scratch), "PYTHONUTF8": "1", **_SETTINGS}
 
     @cached_property
     def _python(self) -> Path:
@@ -116,6 +119,8 @@ class Peers:
         python, stamp = folder / "bin" / "python", folder / ".installed"
         if not stamp.exists():
             print(f"Installing the peers into {folder}", file=sys.stderr)
+            create: list[str | Path]
+            install: list[str | Path]
             if uv := shutil.which("uv"):
                 create = [uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder]
                 install = [uv, "pip", "install", "--python", python]
