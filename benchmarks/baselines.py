@@ -35,4 +35,5 @@ def minilm(queries: Sequence[str], texts: Sequence[str]) -> Floats:
 def fusion(*scores: Floats) -> Floats:
     """The sum of z-scores."""
     standard = [(each - each.mean(axis=1, keepdims=True)) / (each.std(axis=1, keepdims=True) + 1e-9) for each in scores]
-    return np.sum(standard, axis=0)
+    fused: Floats = np.sum(standard, axis=0)
+    return fused

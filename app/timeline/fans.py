@@ -12,6 +12,7 @@ from projections.graph import FOR_EVER, Edge
 _EDGES_AT_ONCE = 1000
 _MOST_PER_FAN = 250
 _LEAST_PER_FAN = 3
+_FEW_FANS = 20
 # A visible edge seldom leads to a hidden node, so a page is soon filled up again.
 _REFILLS = 5
 
@@ -37,7 +38,7 @@ class FanReader:
         unread = [fan for fan in fans if fan not in self.read]
         for direction in EdgeDirection:
             if some := [fan for fan in unread if fan.direction is direction]:
-                self.read |= await self._whole(some) or await self._beginnings(some)
+                self.read |= await self._whole(some) or await self._by_relation(some)
 
     async def pages(self, fans: Sequence[Fan], first: int, after: str | None = None) -> dict[Fan, Spokes]:
         found: dict[Fan, list[Edge]] = {fan: [] for fan in fans}
@@ -75,6 +76,14 @@ class FanReader:
             if fan.far_end(edge) in self.nodes:
                 found[fan].edges.append(edge)
         return found
+
+    async def _by_relation(self, fans: list[Fan]) -> dict[Fan, Spokes]:
+        """Usually a relation or two hold most of the edges. That spares the others a query for each fan."""
+        found: dict[Fan, Spokes] = {}
+        for relation in dict.fromkeys(fan.relation for fan in fans):
+            if _FEW_FANS < len(own := [fan for fan in fans if fan.relation is relation]) < len(fans):
+                found |= await self._whole(own) or {}
+        return found | await self._beginnings([fan for fan in fans if fan not in found])
 
     async def _beginnings(self, fans: list[Fan]) -> dict[Fan, Spokes]:
         """A little of each fan, and then an equal share for those that have more."""

@@ -23,6 +23,7 @@ DOCUMENTS: dict[NodeKind, type[Document]] = {
     NodeKind.PROPOSAL: Proposal,
     NodeKind.EVALUATION: Evaluation,
 }
+_KINDS = frozenset(NodeKind)
 _ERASED = "(erased)"
 
 
@@ -44,7 +45,7 @@ async def visible_nodes(view: View, keys: Iterable[str]) -> dict[str, Node]:
     """Actors, capabilities and evidence have no documents: their keys must come from what the view has shown."""
     ids: dict[NodeKind, list[str]] = defaultdict(list)
     # An event may also be caused by what the graph does not hold, such as a token or a learning pass.
-    for kind, id in (split_key(key) for key in keys if key.partition(":")[0] in list(NodeKind)):
+    for kind, id in (split_key(key) for key in keys if key.partition(":")[0] in _KINDS):
         ids[kind].append(id)
     nodes: list[Node] = []
     for kind, wanted in ids.items():
