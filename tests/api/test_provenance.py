@@ -67,6 +67,17 @@ def test_a_large_fan_is_cut_counted_and_paged_and_crowds_nothing_out(ws):
         paged(ws.reader, "VERSION", "deploy@1.0.0", "ran", "OUT")
 
 
+def test_many_small_fans_are_read_whole_though_together_they_are_too_many_for_one_query(ws):
+    run = {"skillId": "deploy", "result": "FAILED", "evidence": [{"name": name} for name in "abcd"]}
+    ws.agent(RECORD, inputs=[run] * 200)
+
+    graph = walk(ws.reader, "VERSION", "deploy@1.0.0", 2)
+
+    relations = Counter(edge["relation"] for edge in graph["edges"])
+    assert (relations["ran"], relations["run_by"], relations["attached"]) == (200, 200, 50)
+    assert [(cut["relation"], cut["count"], cut["exact"]) for cut in graph["cuts"]] == [("attached", 4, True)] * 200
+
+
 def test_counts_and_pages_hold_only_what_the_caller_may_see(ws):
     insider, outsider = (ws.member("AGENT", name, projects=[name]) for name in ("red", "blue"))
     record(insider, 300)

@@ -9,7 +9,10 @@ from graphql import is_object_type
 from app.service import Service
 from app.settings import Settings
 from benchmarks.speed import history
+from tests.evaluations.support import evaluate, publish, says
 from tests.harness import Workspace, skill_text
+from tests.learning.journal_support import ship
+from tests.learning.support import enable_learning, run_pass, ship_files
 from tests.plans.crawling import SCHEMA, Crawler, Literal
 from tests.plans.support import distinct_reads, plan_of, profiled
 
@@ -32,8 +35,6 @@ READ_WHOLE = {
     *("executions", "knowledge", "skills", "learned_skills", "proposals", "evaluations", "case_candidates"),
     *("tokens", "invitations", "journals", "learners", "learning_passes"),
 }
-# Nothing here makes one of these, so only the lists of them are checked.
-NOT_REACHED = {"Evaluation", "Journal", "LearningPass"}
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,12 @@ def crawled(grown, database):
     limited.remember("Do not wait for the queue.", skillId=skill)
     used = [{"knowledgeId": item, "used": True, "effect": "HELPED"}]
     child = limited.record(skillId=skill, parentId=run, hints=used, steps=[{"tool": "bash"}])
+    publish(ws, {"evals/basic/deploys.yaml": says("Deploy")})
+    evaluation = evaluate(ws.operator, skillId="deploy")["id"]
+    enable_learning(ws)
+    ship(limited, 1)
+    ship_files(ws, {"AGENTS.md": "# Rules\n\n- Never guess.\n- Never guess.\n"}, as_=limited)
+    tidying = run_pass(ws, "WORKSPACE_CONSOLIDATION", history.AGENTS[0])
     moment = ws.admin.events(ws.admin.position() - 1, "recordedAt")[0]["recordedAt"]
     ws.operator.judge("confirm", item)
     ws.operator('mutation($id: ID!) { assessExecution(id: $id, verdict: FAILED, reason: "No.") { id } }', id=child)
@@ -74,6 +81,9 @@ def crawled(grown, database):
             **dict.fromkeys(["agent", "learningAgent.name"], history.AGENTS[0]),
             **dict.fromkeys(["task", "text", "contains"], "queue"),
             "right": run,
+            "evaluation.id": evaluation,
+            "learningPass.id": tidying["id"],
+            "learningChange.id": tidying["changes"][0]["id"],
             "project": project,
             "capability": history.CAPABILITIES[0],
             "path": "SKILL.md",
@@ -100,7 +110,7 @@ def test_every_field_is_asked_for(crawled):
     assert {f"Query.{name}" for name in SCHEMA.query_type.fields} - crawled[0].reached == {"Query.verify"}
     # A type that is not reached matters if it has a list or an argument of its own, which takes a read.
     unread = {kind.name for kind in kinds if kind.name not in reached and any(f.args for f in kind.fields.values())}
-    assert unread - {"Mutation", "Subscription"} <= NOT_REACHED
+    assert unread == {"Mutation", "Subscription"}
 
 
 def test_no_query_scans_a_collection(crawled):
