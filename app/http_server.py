@@ -8,12 +8,14 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import FrameType
 
 import uvicorn
 from strawberry.http.exceptions import WebSocketDisconnected
 
 from app.api.application import create_application
+from app.kafka.progress import relay_lag
 from app.service import Service
 
 log = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ _HURRIED_CLOSING_SECONDS = 3
 class HttpServer(uvicorn.Server):
     def __init__(self, service: Service, ready: Callable[[], None], background: Sequence[asyncio.Task[None]]) -> None:
         config = uvicorn.Config(
-            create_application(service),
+            create_application(service, partial(relay_lag, service) if service.settings.relays_to_kafka else None),
             log_config=None,
             access_log=False,
             lifespan="off",

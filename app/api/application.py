@@ -19,7 +19,7 @@ from app.api.graphql.endpoint import GraphQLEndpoint
 from app.api.joining import joining_routes
 from app.api.mcp.endpoint import MCPEndpoint
 from app.api.mcp.wire import PATH as MCP_PATH
-from app.api.metrics import Metrics
+from app.api.metrics import Metrics, RelayLag
 from app.api.observing import Observing
 from app.api.probes import probe_routes
 from app.api.rest import rest_routes
@@ -32,9 +32,9 @@ from projections.events import excerpt
 _CLOSE_REASON_BYTES = 123
 
 
-def create_application(service: Service) -> Starlette:
+def create_application(service: Service, relay_lag: RelayLag | None = None) -> Starlette:
     graphql = GraphQLEndpoint(service)
-    metrics = Metrics(service)
+    metrics = Metrics(service, relay_lag)
     middleware = [Middleware(Observing, service, metrics)]
     if origins := service.settings.allowed_origins:
         shown = ["Retry-After", "X-Request-Id"]

@@ -1,9 +1,11 @@
 """`/metrics`: this node's figures for Prometheus. No label names a workspace, a token or a skill."""
 
+import asyncio
+import contextlib
 import hmac
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from itertools import accumulate
 
 import psutil
@@ -19,9 +21,11 @@ from app.access.workspaces import FIRST_WORKSPACE
 from app.api.http import bearer_token
 from app.errors import Forbidden
 from app.service import Service
+from app.store.mongo import DatabaseError
 from projections.events import Role
 
 _BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
+_PATIENCE_SECONDS = 2
 _LABELS = ("interface", "route", "outcome")
 _UNMATCHED = "unmatched"
 _INTERFACES = {
@@ -49,11 +53,17 @@ class _Timings:
         self.seconds = 0.0
 
 
+# For each workspace, the events that Kafka has yet to acknowledge.
+RelayLag = Callable[[], Awaitable[dict[str, int]]]
+
+
 class Metrics(Collector):
     """Counts in plain numbers and makes samples only when read: the library's own counters lock at each step."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, relay_lag: RelayLag | None) -> None:
         self._service = service
+        self._relay_lag = relay_lag
+        self._unrelayed: int | None = None
         self._timings: defaultdict[tuple[str, str, str], _Timings] = defaultdict(_Timings)
         self._process = ProcessCollector(registry=None)
         self._registry = CollectorRegistry()
@@ -76,6 +86,8 @@ class Metrics(Collector):
         ):
             yield CounterMetricFamily(f"living_skills_{name}", about, value)
         yield GaugeMetricFamily("living_skills_subscribers", "Followers of the live feed.", tally.subscribers)
+        if self._unrelayed is not None:
+            yield GaugeMetricFamily("living_skills_unrelayed_events", "Events that Kafka lacks.", self._unrelayed)
         # The library reads /proc, which only Linux has.
         yield from self._process.collect() or [
             GaugeMetricFamily("process_resident_memory_bytes", "Resident memory.", psutil.Process().memory_info().rss)
@@ -96,8 +108,16 @@ class Metrics(Collector):
 
     async def _answer(self, request: Request) -> Response:
         await self._check_reader(bearer_token(request.headers.get("authorization")))
+        self._unrelayed = await self._count_unrelayed()
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4, "Cache-Control": "no-store"}
         return Response(generate_latest(self._registry), headers=headers)
+
+    async def _count_unrelayed(self) -> int | None:
+        """None while MongoDB is away: the other figures are most wanted then."""
+        with contextlib.suppress(TimeoutError, DatabaseError):
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return sum((await self._relay_lag()).values()) if self._relay_lag else None
+        return None
 
     async def _check_reader(self, token: str | None) -> None:
         """Totals show how busy other workspaces are, so they are only for whoever runs the installation."""

@@ -22,7 +22,5 @@ async def relayed_to(service: Service, workspace: str) -> int:
 
 async def relay_lag(service: Service) -> dict[str, int]:
     """For each workspace, the events that the brokers have yet to acknowledge. Any node gives the same answer."""
-    if not service.settings.relays_to_kafka:
-        return {}
     positions = await positions_to_relay(service)
     return {name: max(0, at - await relayed_to(service, name)) for name, at in positions.items()}

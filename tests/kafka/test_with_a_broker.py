@@ -160,6 +160,7 @@ def test_a_damaged_log_holds_up_only_its_own_workspace(kafka):
         assert len(kafka.relayed(ws)) == ws.admin.position()
         behind = eventually(lambda: (now := asyncio.run(lag()))[ws.name] == 0 and now)
         assert behind["damaged"] == 1 and LEDGER not in behind
+        eventually(lambda: "\nliving_skills_unrelayed_events 1.0\n" in kafka.relay.admin.http.get("/metrics").text)
         (told,) = lines(kafka.relay, "relay of workspace") + lines(kafka.consumer, "relay of workspace")
         assert "damaged" in told and "newer release" in told
     finally:
