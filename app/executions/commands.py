@@ -1,6 +1,7 @@
 """Reporting a run as it happens: start, steps, finish. And assessing it afterwards."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from app.access.caller import Caller
@@ -66,7 +67,24 @@ async def join_or_start(caller: Caller, request: StartExecution) -> Execution:
         "recorded_at": Between(low=datetime.now(UTC) - _JOIN_WITHIN),
     }
     begun = (await caller.view.page(Selection(Execution, where), 1)).items
-    return begun[0] if begun else await start_execution(caller, request)
+    return await _join(caller, begun[0], request) if begun else await start_execution(caller, request)
+
+
+async def _join(caller: Caller, run: Execution, request: StartExecution) -> Execution:
+    """The hook knew no context. Given one, the run keeps it, and comes back with just the hints that fit it."""
+    request.check_opening(caller.limits)
+    situation = replace(_situation(request, run.project), task=request.task or run.task or "")
+    hints = await recall(caller, situation) if request.context else None
+
+    async def decide(state: Overlay) -> Decision:
+        recording = await Recording.of(caller, state, await caller.need(state, Execution, run.id))
+        if recording.run.result is None:
+            await recording.describe(request)
+            await recording.offer(hints or ())
+        return recording.decision()
+
+    joined = await _change(caller, request, run.id, decide)
+    return joined if hints is None else replace(joined, hints=tuple(hints))
 
 
 async def record_steps(caller: Caller, request: RecordSteps) -> Execution:

@@ -19,7 +19,7 @@ from app.store.overlay import Overlay
 from app.store.writer import Decision
 from projections import executions
 from projections.events import Event, Fact
-from projections.executions import Execution, ExecutionDescribed, Hint, HintOffered, Remark
+from projections.executions import Execution, ExecutionDescribed, Hint, HintOffered, LateDetails
 from projections.knowledge import Knowledge
 
 
@@ -90,9 +90,10 @@ class Recording:
         parent = None if run.parent_id or not await self._may_be_parent(opening.parent_id) else opening.parent_id
         model = None if run.model else opening.model
         task = None if run.task or self._is_bare else opening.task
-        if parent or model or task:
-            remark = Remark(text=task) if task else None
-            self.add([ExecutionDescribed(**rules.about(run), parent=parent, model=model, content=remark)])
+        context = None if run.context else opening.context
+        if parent or model or task or context:
+            late = LateDetails(task=task, context=context or None) if task or context else None
+            self.add([ExecutionDescribed(**rules.about(run), parent=parent, model=model, content=late)])
 
     async def _may_be_parent(self, id: str | None) -> bool:
         """No run is part of itself."""

@@ -13,6 +13,7 @@ from projections.executions.values import (
     Ending,
     ExecutionResult,
     Judge,
+    LateDetails,
     Measures,
     StepBatch,
     ToolError,
@@ -218,8 +219,14 @@ def _advanced(run: Execution, event: Event) -> Execution:
                 **ending,
             )
         case facts.ExecutionDescribed():
-            task = run.task or (fact.content.text if fact.content else None)
-            return replace(run, parent_id=run.parent_id or fact.parent, model=run.model or fact.model, task=task)
+            late = fact.content or LateDetails()
+            return replace(
+                run,
+                parent_id=run.parent_id or fact.parent,
+                model=run.model or fact.model,
+                task=run.task or late.task,
+                context=run.context or late.context,
+            )
         case facts.ExecutionAssessed():
             return replace(run, measures=fact.measures, measured_position=event.position, judge=fact.judge)
         case facts.ExecutionSupplemented():

@@ -6,6 +6,7 @@ from projections.executions.values import (
     Ending,
     ExecutionResult,
     Judge,
+    LateDetails,
     Measures,
     Remark,
     StepBatch,
@@ -71,8 +72,7 @@ class ExecutionDescribed(ExecutionFact):
 
     parent: str | None = None
     model: str | None = None
-    # The task.
-    content: Remark | None = None
+    content: LateDetails | None = None
 
     def summary(self) -> str:
         return f"More became known of a run of {self.skill}"

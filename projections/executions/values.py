@@ -126,5 +126,10 @@ class Measures(Value):
     traits: tuple[str, ...] = ()
 
 
+class LateDetails(Value):
+    task: str | None = None
+    context: dict[str, str] | None = None
+
+
 class Remark(Value):
     text: str | None = None

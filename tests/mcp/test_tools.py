@@ -179,6 +179,19 @@ async def test_a_run_that_a_hook_began_is_joined_without_hints_about_another_con
     assert (len(begun["hints"]), joined["hints"], looked_up["hints"]) == (1, [], [])
 
 
+async def test_a_joined_run_keeps_the_context_that_its_hook_lacked_and_gets_its_hints(ws):
+    begun = ws.agent.start(observed=True)["id"]
+    item = ws.agent.remember(LESSON, context=BILLING)["id"]
+
+    async with over_http(ws.agent) as agent:
+        joined = await agent.skill_start(skillId="deploy", task="Ship it.", context=BILLING)
+        await agent.skill_start(skillId="deploy", task="Something else.", context=SEARCH)
+
+    assert (joined["executionId"], [hint["knowledgeId"] for hint in joined["hints"]]) == (begun, [item])
+    run = ws.reader("query($id: ID!) { execution(id: $id) { task context hints { knowledge { id } } } }", id=begun)
+    assert run == {"task": "Ship it.", "context": BILLING, "hints": [{"knowledge": {"id": item}}]}
+
+
 async def test_a_contract_says_what_to_report_and_judges_the_run(ws):
     ws.operator.add_skill("release", contract=CONTRACT)
 
