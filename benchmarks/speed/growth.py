@@ -1,12 +1,9 @@
 """Whether reads, memory and restarts keep up as the log grows.
 
-    python -m benchmarks.speed.growth --data-dir DIR [--sizes 100000 1000000] [--rebuild]
-
 Each size is a database of its own in one MongoDB, with a server of its own, so the two are measured in turns. What is
 loaded stays in the directory: a later run reuses it, and an interrupted load goes on.
 """
 
-import argparse
 import gc
 import random
 import statistics
@@ -31,8 +28,10 @@ from app.store.embedded import embedded_mongo
 from app.store.mongo import EMBEDDINGS
 from benchmarks.serving import Server, running_server
 from benchmarks.speed import history
-from benchmarks.speed.figures import Row, as_markdown, timed_ms
+from benchmarks.speed.figures import Row, timed_ms
 from benchmarks.speed.growth_reads import Call, reads
+from benchmarks.speed.stage import check
+from projections.catalog import DOCUMENTS
 
 _ROUNDS, _WARM_UP = 9, 2
 _QUESTIONS = 40
@@ -83,6 +82,14 @@ class _Installation:
             stats = client[self.database][EMBEDDINGS].aggregate([{"$collStats": {"latencyStats": {}}}])
             return next(stats)["latencyStats"]["writes"]["ops"]
 
+    def memory(self, work: str) -> Row:
+        return Row(work, self.peak_bytes / _MEGABYTE, "limit", 1000, "MB", within=1)
+
+    def drop_projections(self) -> None:
+        with MongoClient[dict[str, object]](self.mongo_url) as client:
+            for name in DOCUMENTS:
+                client[self.database].drop_collection(name)
+
     async def _grow(self) -> None:
         began = time.monotonic()
         # Loading makes many short-lived objects and few cycles.
@@ -108,7 +115,7 @@ class _Installation:
                 self.peak_bytes = max(self.peak_bytes, process.memory_info().rss)
 
 
-def measure(data_dir: Path, sizes: Sequence[int] = (100_000, 1_000_000), *, rebuild: bool = False) -> list[Row]:
+def measure(data_dir: Path, sizes: Sequence[int]) -> list[Row]:
     data_dir.mkdir(parents=True, exist_ok=True)
     with embedded_mongo(data_dir, announce=_say) as url, ExitStack() as running:
         small, large = both = [_Installation(size, url, data_dir / f"server-{size}") for size in sizes]
@@ -120,10 +127,11 @@ def measure(data_dir: Path, sizes: Sequence[int] = (100_000, 1_000_000), *, rebu
         for installation in both:
             installation.settle()
         rows = [*_reads(servers, sizes), *_recall(servers, sizes), *restart]
-        rows.append(
-            Row("server's peak memory", large.peak_bytes / _MEGABYTE, "limit", 1000, "MB", within=1, note="no mongod")
-        )
-        return [*rows, _rebuild(servers[1])] if rebuild else rows
+        rows.append(large.memory("the server's peak memory, without mongod"))
+        rows.append(_rebuild(servers[1], f"rebuild {large.events:,} events, over sound projections"))
+        rows.append(large.memory("the same peak, with that rebuild"))
+        small.drop_projections()
+        return [*rows, _rebuild(servers[0], f"rebuild {small.events:,} events, from nothing")]
 
 
 def _restart(installation: _Installation, running: ExitStack, servers: list[Server]) -> list[Row]:
@@ -165,11 +173,12 @@ def _recall(servers: list[Server], sizes: Sequence[int]) -> Iterator[Row]:
         yield Row(f"{work}, at {sizes[1] // 10:,} memories", after, f"at {sizes[0] // 10:,}", before, within=3)
 
 
-def _rebuild(server: Server) -> Row:
+def _rebuild(server: Server, work: str) -> Row:
     began = time.monotonic()
     report = server.client.send("mutation { rebuild { events differing problems } }")["rebuild"]
-    note = "; ".join([f"{report['differing']:,} documents differed", *report["problems"][:3]])
-    return Row("rebuild", report["events"] / (time.monotonic() - began), unit="events/s", note=note)
+    check(not report["problems"], "; ".join(report["problems"][:3]))
+    note = f"{report['differing']:,} documents written"
+    return Row(work, report["events"] / (time.monotonic() - began), unit="events/s", note=note)
 
 
 def _in_turns(works: Sequence[Callable[[], None]], rounds: int) -> list[float]:
@@ -185,16 +194,3 @@ def _moment(server: Server, position: int) -> str:
 
 def _say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data-dir", type=Path, required=True)
-    parser.add_argument("--sizes", type=int, nargs=2, default=(100_000, 1_000_000), metavar=("SMALL", "LARGE"))
-    parser.add_argument("--rebuild", action="store_true", help="also rebuild the larger one, which takes minutes")
-    arguments = parser.parse_args()
-    print(as_markdown(measure(arguments.data_dir, arguments.sizes, rebuild=arguments.rebuild)))
-
-
-if __name__ == "__main__":
-    main()
