@@ -9,6 +9,8 @@ from functools import partial
 from operator import add, sub
 from typing import Any, NamedTuple
 
+from pydantic_core import CoreSchema, core_schema
+
 from projections.checkpoints import Checkpoint as Checkpoint
 from projections.checkpoints import Running, advance
 from projections.copying import replace
@@ -51,6 +53,12 @@ class Sums(NamedTuple):
     def of(cls, part: float, whole: float) -> "Sums":
         part, whole = float(part), float(whole)
         return cls(1.0, part, whole, part * part, part * whole, whole * whole)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        """Several times quicker than by the constructor. A skill with a long past has thousands of these."""
+        numbers = core_schema.tuple_schema([core_schema.float_schema()] * len(cls._fields))
+        return core_schema.no_info_after_validator_function(partial(tuple.__new__, cls), numbers)
 
     def plus(self, other: "Sums", sign: int = 1) -> "Sums":
         return Sums(*map(add if sign > 0 else sub, self, other))

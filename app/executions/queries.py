@@ -59,7 +59,9 @@ def executions(only: ExecutionFilter) -> Selection[Execution]:
         or None,
     }
     started = {"started_at": Between(only.started_after, only.started_before)}
-    return Selection(Execution, fixed | started, changing, counting=_counting(only, changing["result"]))
+    # A run gets its result once, and never gives back what it used.
+    ever = {"result": only.result, "used_knowledge": only.knowledge_id}
+    return Selection(Execution, fixed | started, changing, counting=_counting(only, changing["result"]), ever=ever)
 
 
 def _counting(only: ExecutionFilter, results: Any) -> Counting:

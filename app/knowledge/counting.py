@@ -21,5 +21,5 @@ def counted(only: KnowledgeFilter) -> Selection[Knowledge]:
             if only.kind in (None, kind) and only.state in (None, state)
         )
         kept = (Sum(Selection(KnowledgeCount, {"grain": grain, **only.model_dump(include=_COUNTED_BY)}), cells),)
-    indexed = ("skill_id", "state") if only.skill_id is not None else _INDEXED
+    indexed = ("skill_id", "state", "verdicts") if only.skill_id is not None else _INDEXED
     return replace(filtered(only), counting=Counting(indexed, kept))

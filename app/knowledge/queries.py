@@ -56,7 +56,8 @@ def filtered(only: KnowledgeFilter) -> Selection[Knowledge]:
         "context_pairs": AllOf(context_pairs(only.context)) if only.context else None,
         "erased": False,
     }
-    return Selection(Knowledge, fixed, only.model_dump(include={"project", "scope", "state"}))
+    ever = {"verdicts": None if only.state is KnowledgeState.PROPOSED else only.state}
+    return Selection(Knowledge, fixed, only.model_dump(include={"project", "scope", "state"}), ever=ever)
 
 
 def knowledge_items(

@@ -1,5 +1,6 @@
 """Reading running totals, now or at an earlier position."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -9,20 +10,25 @@ from app.store.conditions import Between, Where
 from app.store.view import PageRequest, Selection, View
 from projections.catalog import fold
 from projections.checkpoints import Checkpoint, R, checkpoint_id, origin_of
-from projections.metrics import Tally
+from projections.metrics import Counted, Tally
 from projections.signals import TraitTable
 
 OfSkill = TypeVar("OfSkill", Tally, TraitTable)
 
 
-async def running(view: View, kind: type[R], where: Where) -> list[R]:
+async def running(view: View, kind: type[R], where: Where, without: Sequence[str] = ()) -> list[R]:
     """`where` names only fields that never change."""
     position = view.position
-    found = await view.at(None).find(Selection(kind, {**where, "since": Between(high=position)}))
+    found = await view.at(None).find(Selection(kind, {**where, "since": Between(high=position)}), without=without)
     if position is None:
         return found
     changed = [document for document in found if document.revised > position]
-    return [*(one for one in found if one.revised <= position), *await _rewound(view, kind, changed, position)]
+    # Health, metrics and a comparison on one page all ask for the same few.
+    if new := [document for document in changed if (kind, document.id) not in view.worked_out]:
+        rewinding = asyncio.ensure_future(_rewound(view, kind, new, position))
+        view.worked_out.update(dict.fromkeys(((kind, document.id) for document in new), rewinding))
+    earlier = [(await asyncio.shield(view.worked_out[kind, one.id]))[one.id] for one in changed]
+    return [*(one for one in found if one.revised <= position), *earlier]
 
 
 async def tallies_of(view: View, skill_ids: Sequence[str]) -> list[list[Tally]]:
@@ -32,6 +38,11 @@ async def tallies_of(view: View, skill_ids: Sequence[str]) -> list[list[Tally]]:
 async def version_tallies(view: View, wanted: Sequence[tuple[str, str | None]]) -> list[list[Tally]]:
     """For each skill and version. None is every version."""
     return await _of_versions(view, Tally, wanted)
+
+
+async def version_totals(view: View, wanted: Sequence[tuple[str, str | None]]) -> Sequence[Sequence[Counted]]:
+    """As `version_tallies`, without the latest verdicts, which take most of the time to read."""
+    return await _of_versions(view, Tally, wanted, without=["recent"])
 
 
 async def tables_of(view: View, wanted: Sequence[tuple[str, str | None]]) -> list[list[TraitTable]]:
@@ -44,20 +55,21 @@ async def latest(view: View, where: Where, *names: str) -> dict[str, datetime | 
     if view.position is None:
         return await view.greatest(Selection(Tally, where), names, by="skill_id")
     found: dict[str, list[datetime]] = defaultdict(list)
-    for tally in await running(view, Tally, where):
+    for tally in await running(view, Tally, where, without=["recent"]):
         found[tally.skill_id] += filter(None, (getattr(tally, name) for name in names))
     return {skill_id: max(moments, default=None) for skill_id, moments in found.items()}
 
 
 async def _of_versions(
-    view: View, kind: type[OfSkill], wanted: Sequence[tuple[str, str | None]]
+    view: View, kind: type[OfSkill], wanted: Sequence[tuple[str, str | None]], without: Sequence[str] = ()
 ) -> list[list[OfSkill]]:
     versions = list({version for _, version in wanted})
     skill_ids = [skill_id for skill_id, _ in wanted]
     where = {"skill_id": list(set(skill_ids)), "version": None if None in versions else versions}
+    found = _by_skill(await running(view, kind, where, without), skill_ids)
     return [
         [document for document in documents if version in (None, document.version)]
-        for documents, (_, version) in zip(_by_skill(await running(view, kind, where), skill_ids), wanted, strict=True)
+        for documents, (_, version) in zip(found, wanted, strict=True)
     ]
 
 
@@ -69,7 +81,7 @@ def _by_skill(documents: Sequence[OfSkill], skill_ids: Sequence[str]) -> list[li
     return [groups[id] for id in skill_ids]
 
 
-async def _rewound(view: View, kind: type[R], documents: Sequence[R], position: int) -> list[R]:
+async def _rewound(view: View, kind: type[R], documents: Sequence[R], position: int) -> dict[str, R]:
     """Each starts from the checkpoint before the position. The one after it lists the events in between."""
     requests = [
         request
@@ -85,8 +97,8 @@ async def _rewound(view: View, kind: type[R], documents: Sequence[R], position: 
         for document, later in zip(documents, pages[1::2], strict=True)
     ]
     events = await view.log.at(list({at for trail in trails for at in trail}))
-    rewound = []
+    rewound = {}
     for document, earlier, trail in zip(documents, pages[::2], trails, strict=True):
         start = {document.id: earlier.items[0].restored(kind)} if earlier.items else {}
-        rewound.append(fold(kind, (events[at] for at in trail), into=start)[document.id])
+        rewound[document.id] = fold(kind, (events[at] for at in trail), into=start)[document.id]
     return rewound

@@ -1,5 +1,6 @@
 """Reading projections: in one workspace, as one audience, now or at an earlier position."""
 
+from asyncio import Future
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,8 @@ class Selection(Generic[D]):
     order: Literal["newest", "id"] = "newest"
     # For a list that grows with the log: how to know its length without reading it.
     counting: "Counting | None" = None
+    # What still holds of any document that has ever met `while_`. It lets an index narrow the past.
+    ever: Where = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,8 @@ class View:
     audience: Audience
     # None is the present.
     position: int | None = None
+    # What has been worked out about that position. The past never changes, and a view lasts for one request.
+    worked_out: dict[Key, Future[Any]] = field(default_factory=dict, init=False, compare=False)
 
     def at(self, position: int | None) -> "View":
         return replace(self, position=position)
@@ -98,9 +103,10 @@ class View:
         document = self.mongo.constants.get(self.workspace, kind, id) if kind.is_constant else None
         return cast(D, document) if document and self._is_in_scope(document) else None
 
-    async def find(self, selection: Selection[D], limit: int = 0) -> list[D]:
-        """In no particular order."""
-        found = await self._find(selection.kind, await self._query(selection), limit=limit)
+    async def find(self, selection: Selection[D], limit: int = 0, without: Sequence[str] = ()) -> list[D]:
+        """In no particular order. The fields in `without` are not read, and get their defaults."""
+        left_out = dict.fromkeys(without, False) or None
+        found = await self._find(selection.kind, await self._query(selection), limit=limit, projection=left_out)
         return await self._rewound(found)
 
     async def page(self, selection: Selection[D], first: int, after: str | None = None) -> Page[D]:
@@ -172,7 +178,7 @@ class View:
         return (self.position is None or document.since <= self.position) and self.audience.sees(document)
 
     def _fixed(self, selection: Selection[D]) -> list[Row]:
-        return [self._scope(), *as_query(selection.where)]
+        return [self._scope(), *as_query(selection.where), *as_query({} if self.position is None else selection.ever)]
 
     def _page_of(self, selection: Selection[D], size: int, after: str | None) -> tuple[type[D], list[Row]]:
         """For the past, a document that has changed since is a candidate whatever it holds now."""

@@ -33,7 +33,7 @@ from benchmarks.speed.growth_reads import Call, reads
 from benchmarks.speed.stage import check
 from projections.catalog import DOCUMENTS
 
-_ROUNDS, _WARM_UP = 9, 2
+_ROUNDS, _WARM_UP = 23, 2
 _QUESTIONS = 40
 _RECALL = "query($task: String!, $skill: ID) { recall(task: $task, skillId: $skill, first: 5) { content } }"
 _IDLE_PERCENT = 10
@@ -152,16 +152,26 @@ def _restart(installation: _Installation, running: ExitStack, servers: list[Serv
 
 
 def _reads(servers: list[Server], sizes: Sequence[int]) -> Iterator[Row]:
-    def send(server: Server, calls: list[Call]) -> None:
-        for call in calls:
+    def send(server: Server, rounds: Iterator[list[Call]]) -> None:
+        for call in next(rounds):
             server.client.send(call.text, **call.variables)
 
-    middles = [size // 2 + history.ROUND // 2 for size in sizes]
-    lists = [reads(middle, _moment(server, middle)) for server, middle in zip(servers, middles, strict=True)]
-    for work in lists[0]:
-        turns = [partial(send, server, calls[work]) for server, calls in zip(servers, lists, strict=True)]
+    plans = list(map(_rounds_of_reads, servers, sizes))
+    for work in plans[0][0]:
+        turns = [
+            partial(send, server, iter([calls[work] for calls in plan]))
+            for server, plan in zip(servers, plans, strict=True)
+        ]
         before, after = _in_turns(turns, _ROUNDS)
         yield Row(f"{work}, at {sizes[1]:,} events", after, f"at {sizes[0]:,}", before, within=1.5)
+
+
+def _rounds_of_reads(server: Server, size: int) -> list[dict[str, list[Call]]]:
+    """Each has its own T and ordinary skill. What one T costs depends on how near it happens to be to a checkpoint."""
+    count = _WARM_UP + _ROUNDS
+    first = size // 2 // history.ROUND * history.ROUND + history.ROUND // 2
+    positions = [first + number * history.ROUND % (size - first) for number in range(count)]
+    return [reads(position, _moment(server, position)) for position in positions]
 
 
 def _recall(servers: list[Server], sizes: Sequence[int]) -> Iterator[Row]:

@@ -36,6 +36,7 @@ class Knowledge(Document):
         ("context_pairs", "since"),
         ("skill_id", "since"),
         ("skill_id", "state", "since"),
+        ("skill_id", "verdicts", "since"),
         ("doubt", "since"),
         ("names_contract", "since"),
     )
@@ -53,6 +54,8 @@ class Knowledge(Document):
     evidence: tuple[KnowledgeEvidence, ...] = ()
     state: KnowledgeState = KnowledgeState.PROPOSED
     state_reason: str | None = None
+    # Every state that it has been judged to be in.
+    verdicts: tuple[KnowledgeState, ...] = ()
     successor_id: str | None = None
     source_count: int = 0
     support_count: int = 0
@@ -199,6 +202,7 @@ def _sourced(item: Knowledge, fact: facts.SourcedFact, event: Event) -> Knowledg
 def _judged(item: Knowledge, fact: facts.KnowledgeJudged, event: Event) -> Knowledge:
     now = event.recorded_at
     item = replace(item, state=fact.state, state_reason=fact.content.text if fact.content else None, updated_at=now)
+    item = replace(item, verdicts=tuple(dict.fromkeys((*item.verdicts, fact.state))))
     match fact:
         case facts.KnowledgeConfirmed():
             return replace(item, confirmed_at=now, active_at=now, doubt=0, valid_until=None, successor_id=None)

@@ -62,6 +62,22 @@ def test_a_page_of_the_past_skips_what_did_not_match_then(ws):
     assert (first["totalCount"], first["pageInfo"]["hasNextPage"], rest["pageInfo"]["hasNextPage"]) == (3, True, False)
 
 
+def test_a_page_of_the_past_has_each_item_in_the_state_that_it_had_then(ws):
+    item = ws.agent.remember("Mind the cache.")["id"]
+    moments = {"PROPOSED": now(ws)}
+    for verb, state in (("confirm", "CONFIRMED"), ("invalidate", "INVALIDATED"), ("confirm", None)):
+        ws.operator.judge(verb, item)
+        moments |= {state: now(ws)} if state else {}
+    query = """query($state: KnowledgeState, $at: DateTime) {
+      skill(id: "deploy", asOf: $at) { knowledge(state: $state) { totalCount nodes { id } } } }"""
+
+    for then, moment in moments.items():
+        for state in moments:
+            expected = [{"id": item}] * (state == then)
+            page = ws.reader(query, state=state, at=moment)["knowledge"]
+            assert page == {"totalCount": len(expected), "nodes": expected}
+
+
 @pytest.mark.parametrize(("most", "expected"), [(3, [3, 3, 3, 3]), (2, [3, None, None, None])])
 def test_a_count_that_would_read_too_much_is_left_out(ws, server, monkeypatch, most, expected):
     monkeypatch.setattr(counting, "MOST_COUNTED", most)

@@ -17,7 +17,7 @@ from app.signals import comparison, gaps, health, statistics
 from app.signals.health import HealthStatus
 from app.signals.metrics import metrics_of
 from app.signals.patterns import PatternKind, patterns_in
-from app.signals.reading import tables_of, version_tallies
+from app.signals.reading import tables_of, version_totals
 from app.signals.series import series_of
 from app.skills.composition import contract_of
 from app.skills.queries import need_version
@@ -80,7 +80,7 @@ class SkillSignals:
 
     @described("Over every version and capability, unless one is named.")
     async def metrics(self, version: str | None = None, capability: str | None = None) -> Metrics:
-        tallies = await self.reader.batched(version_tallies, (self.value.id, version))
+        tallies = await self.reader.batched(version_totals, (self.value.id, version))
         return self.reader.shown(metrics_of(tallies, version, capability))
 
     @described("Up to `periods` periods (50 unless given) that end with `until`, or else with the latest run.")
