@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.packages.contract import Contract
 from app.packages.description import instructions_of
@@ -21,12 +22,13 @@ HAS_CONTRACT = "contract"
 _HEADER_PASSAGES = 2
 _BODY_PASSAGES = 4
 _KEYWORD_CHARACTERS = 200_000
+_NEEDS = {"inputs", "tools", "runtime", "inferred"}
 
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
     id: str
-    # None for a skill with no skill.yaml: what is inferred rules nothing out.
+    # Only what the skill needs. None for a skill with no skill.yaml: what is inferred rules nothing out.
     contract: Contract | None
 
 
@@ -58,9 +60,10 @@ def _entry(version: SkillVersion, skill_file: bytes) -> Entry[Indexed]:
     stated = (f"{capability.id} {capability.name} {capability.description}" for capability in capabilities)
     header = "\n".join([f"{version.name}: {version.description}", *stated])[:_KEYWORD_CHARACTERS]
     body = instructions_of(skill_file)[:_KEYWORD_CHARACTERS]
+    needs = contract and contract.model_dump_json(include=_NEEDS, exclude_none=True)
     return Entry(
         id=version.skill_id,
-        item=Indexed(version.skill_id, contract),
+        item=Indexed(version.skill_id, _needs_alone(needs) if needs else None),
         terms={HEADER: terms_of(header), WHOLE: terms_of(f"{name_of(version.skill_id)}\n{header}\n{body}")},
         passages={HEADER: passages_of(header, _HEADER_PASSAGES), BODY: passages_of(body, _BODY_PASSAGES)},
         labels=[
@@ -69,6 +72,12 @@ def _entry(version: SkillVersion, skill_file: bytes) -> Entry[Indexed]:
             owner_label(version.owner),
         ],
     )
+
+
+@lru_cache(maxsize=256)
+def _needs_alone(text: str) -> Contract:
+    """A parsed contract takes over 10 KB, so skills with the same needs share one."""
+    return Contract.model_validate_json(text)
 
 
 SKILLS = Source(

@@ -18,7 +18,7 @@ from app.store.chain import BrokenLog, ManifestReader
 from app.store.fresh import FreshFold
 from app.store.head import Head, HeadLock
 from app.store.mongo import Mongo, Row, Session, all_rows, row_id
-from app.store.shelves import UNDECODED, Scratch, decoded, encoded
+from app.store.shelves import ROWS_AT_ONCE, UNDECODED, Scratch, decoded, encoded
 from projections.catalog import DOCUMENTS
 
 _SUSPECTS_AT_ONCE = 1000
@@ -155,7 +155,7 @@ class Audit:
             return [{"$match": all_rows(self._workspace)}, {"$project": {"in": {"$literal": name}, "row": "$$ROOT"}}]
 
         stages = [*rows_of(first), *({"$unionWith": {"coll": name, "pipeline": rows_of(name)}} for name in others)]
-        async for entry in self._undecoded(first).aggregate(stages, batchSize=_SUSPECTS_AT_ONCE):
+        async for entry in self._undecoded(first).aggregate(stages, batchSize=ROWS_AT_ONCE):
             document = fresh.pop((entry["in"], entry["_id"]), None)
             row = encoded(self._workspace, document) if document else None
             yield entry["in"], entry["_id"], bytes(entry["row"].raw), row
@@ -165,7 +165,7 @@ class Audit:
     async def _shelved_pairs(self) -> AsyncIterator[_Pair]:
         await self._fresh.shelve()
         for name in DOCUMENTS:
-            cursor = self._undecoded(name).find(all_rows(self._workspace), sort=[("_id", 1)])
+            cursor = self._undecoded(name).find(all_rows(self._workspace), sort=[("_id", 1)], batch_size=ROWS_AT_ONCE)
             stored_rows = ((row["_id"], row.raw) async for row in cursor)
             fresh_rows = self._scratch.in_order(name)
             stored, fresh = await anext(stored_rows, None), await anext(fresh_rows, None)

@@ -14,7 +14,7 @@ from projections.events import Event
 from projections.knowledge.facts import KnowledgeErased
 from projections.knowledge.items import Knowledge, fingerprints_of
 
-HELD_DOCUMENTS = 20_000
+HELD_DOCUMENTS = 8000
 _HELD_BYTES = 32 * 1024 * 1024
 _FILTER_BITS = 1 << 27
 

@@ -19,6 +19,8 @@ from projections.documents import Document, Key
 _AS_STORED: bson.CodecOptions[Row] = bson.CodecOptions(tz_aware=True, tzinfo=UTC)
 # Rows that are only compared or copied need not be decoded.
 UNDECODED = bson.CodecOptions(document_class=RawBSONDocument)
+# A cursor would otherwise fetch 16 MB at a time, and each of the driver's threads would keep that much memory.
+ROWS_AT_ONCE = 1000
 
 _SCRATCH = "scratch_"
 _SCRATCH_KEPT_SECONDS = 24 * 3600
@@ -61,7 +63,7 @@ class Scratch:
 
     async def in_order(self, collection: str) -> AsyncIterator[tuple[str, bytes]]:
         """Each row, with the `_id` that it has in the projections."""
-        async for entry in self._rows.find(all_rows(collection), sort=[("_id", 1)]):
+        async for entry in self._rows.find(all_rows(collection), sort=[("_id", 1)], batch_size=ROWS_AT_ONCE):
             yield entry["_id"][len(collection) + 1 :], entry["row"]
 
     async def drop(self) -> None:
