@@ -20,6 +20,7 @@ from app.store.mongo import EVENTS, HEADS, DatabaseError, Mongo
 from app.store.sharding import shard_new_collections
 from app.store.view import View
 from app.store.writer import Command, Writer
+from app.threads import in_daemon_thread
 from projections.access import Token
 from projections.events import Event
 
@@ -119,7 +120,8 @@ class Store:
             await asyncio.wait([watcher])
             for workspace in list(store._workspaces.values()):
                 await workspace.writer.drained()
-            mongo.close()
+            # Closing says goodbye to the database, which may be away. A stop must be able to give up on that.
+            await asyncio.wrap_future(in_daemon_thread(mongo.close))
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
