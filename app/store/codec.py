@@ -42,12 +42,12 @@ _HASHED = (
 
 
 def document_row(workspace: str, document: Document) -> Row:
-    row: Row = _ADAPTERS[type(document)].dump_python(document)
+    row: Row = _ADAPTERS[type(document)].serializer.to_python(document)
     return {"_id": row_id(workspace, document.id), "workspace": workspace, **row}
 
 
 def read_document(kind: type[D], row: Row) -> D:
-    document: D = _ADAPTERS[kind].validate_python(row)
+    document: D = _ADAPTERS[kind].validator.validate_python(row)
     return document
 
 
