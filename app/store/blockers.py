@@ -26,7 +26,7 @@ class Blockers:
     """
 
     def __init__(self, mongo: Mongo) -> None:
-        self._admin = mongo.client.admin
+        self._client = mongo.client
         self._look_at = time.monotonic() + _FIRST_LOOK_SECONDS
         self._seen: set[tuple[object, ...]] = set()
 
@@ -35,9 +35,9 @@ class Blockers:
         if time.monotonic() < self._look_at:
             return
         try:
-            found = await self._admin.aggregate(_IDLE_TRANSACTIONS, readConcern={"level": "local"}).to_list()
+            found = await self._client.admin.aggregate(_IDLE_TRANSACTIONS, readConcern={"level": "local"}).to_list()
             if dead := [{"id": one["lsid"]["id"]} for one in found if _progress(one) in self._seen]:
-                await self._admin.command("killSessions", dead)
+                await self._client.admin.command("killSessions", dead)
             self._seen = set(map(_progress, found))
         except PyMongoError as error:
             log.warning("Could not end an idle transaction that blocks writes: %s", error)

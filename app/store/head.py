@@ -73,7 +73,7 @@ class HeadLock:
         A `guess` at the head saves that round trip. `body` must then write the head `over` the one that it is
         given, so that nothing commits if the guess was wrong.
         """
-        async with self._turn, await self._mongo.client.start_session() as session:
+        async with self._turn, self._mongo.session() as session:
             began = time.monotonic()
             blockers = Blockers(self._mongo)
             while True:

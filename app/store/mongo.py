@@ -108,6 +108,10 @@ class Mongo:
             self._collections[name] = self.database[name]
         return self._collections[name]
 
+    def session(self) -> Session:
+        """Starting one takes no round trip, so Motor's own way, through a thread, only loses time."""
+        return AsyncIOMotorClientSession(self.client.delegate.start_session(), self.client)
+
     def key(self, workspace: str, id: object) -> Row:
         """A cluster needs the shard key. Elsewhere `_id` stands alone, which spares MongoDB planning the query."""
         return {"_id": id, "workspace": workspace} if self.is_cluster else {"_id": id}
