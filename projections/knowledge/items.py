@@ -201,8 +201,13 @@ def _sourced(item: Knowledge, fact: facts.SourcedFact, event: Event) -> Knowledg
 
 def _judged(item: Knowledge, fact: facts.KnowledgeJudged, event: Event) -> Knowledge:
     now = event.recorded_at
-    item = replace(item, state=fact.state, state_reason=fact.content.text if fact.content else None, updated_at=now)
-    item = replace(item, verdicts=tuple(dict.fromkeys((*item.verdicts, fact.state))))
+    item = replace(
+        item,
+        state=fact.state,
+        state_reason=fact.content.text if fact.content else None,
+        verdicts=tuple(dict.fromkeys((*item.verdicts, fact.state))),
+        updated_at=now,
+    )
     match fact:
         case facts.KnowledgeConfirmed():
             return replace(item, confirmed_at=now, active_at=now, doubt=0, valid_until=None, successor_id=None)

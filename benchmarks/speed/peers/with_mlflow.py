@@ -55,7 +55,6 @@ def trace(runs: list[dict[str, Any]], rounds: int) -> float:
                     span.set_inputs(step["input"])
                     span.set_outputs(step["output"])
             root.set_outputs(run["result"])
-        mlflow.flush_trace_async_logging()
 
     median = _median_ms(record, rounds)
     traces = mlflow.search_traces(locations=[experiment.experiment_id], return_type="list")
