@@ -48,6 +48,8 @@ class Document:
     subject_kind: ClassVar[str | None] = None
     # Made by one event, and neither changed nor removed by any other.
     is_constant: ClassVar[bool] = False
+    # Read far more often than any of its kind changes. Queries may then read it from memory until the next change.
+    changes_rarely: ClassVar[bool] = False
     # A later event can change its `project` or `owner`, so who sees it now may not have seen it then.
     changes_audience: ClassVar[bool] = False
 

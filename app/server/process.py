@@ -38,7 +38,8 @@ Ready = Callable[[Credentials, str | None], None]
 
 log = logging.getLogger(__name__)
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# New objects between collections of the youngest generation, and then how many of those before the next is collected.
+_COLLECTION_THRESHOLDS = (100_000, 1)
 _M_ARENA_MAX = -8
 
 
@@ -56,7 +57,7 @@ def serve(
     same database is served with other settings, for as long as that `Ready` runs.
     """
     # Requests make many objects and few cycles. At Python's default, collecting takes a tenth of their time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     _share_memory_between_threads()
     _unwind_on_signals()
     try:

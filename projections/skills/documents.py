@@ -15,6 +15,7 @@ class Skill(Document):
     collection = "skills"
     indexes = (("archived", "_id"), ("archived", "owner", "_id"))
     subject_kind = NodeKind.SKILL
+    changes_rarely = True
 
     name: str
     description: str

@@ -31,6 +31,10 @@ class Context:
         caller = await self.service.authenticate(self.token, source="graphql")
         self.reader = Reader(caller, caller.view)
 
+    def read_through_cache(self) -> None:
+        """Not for a socket, whose subscriptions share this context and must see each write."""
+        self.reader = Reader(self.caller, self.caller.workspace.cached_view(self.caller.audience))
+
     async def parse(self, request: type[I], **arguments: object) -> I:
         """For a field whose arguments are not simply those of its request. Others use `request_field`."""
         return await parse_request(request, arguments, self.service.settings)

@@ -98,6 +98,8 @@ class OperationValidation(SchemaExtension):
             schema, limits = core_schema(operation.schema), operation.context.service.settings
             check_cost(schema, document, chosen, variables, limits)
             check_list_sizes(schema, chosen, variables, limits)
+            if chosen.operation is OperationType.QUERY and operation.context.transport == "http":
+                operation.context.read_through_cache()
         return []
 
 

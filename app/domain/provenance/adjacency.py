@@ -1,5 +1,6 @@
 """Reading the edges of many nodes at a cost that does not depend on how many they have."""
 
+import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -53,10 +54,12 @@ class AdjacencyReader:
         """Of long lists that lead to the `full` kinds, which have no room left, it reads only the first few."""
         self._full = full
         unread = [one for one in lists if one not in self.read]
-        self.read |= await self._first_pages([one for one in unread if one.relation in IN_RUNS])
-        for direction in EdgeDirection:
-            if some := [one for one in unread if one.direction is direction and one.relation not in IN_RUNS]:
-                self.read |= await self._load_all(some) or await self._by_relation(some)
+        stored = [one for one in unread if one.relation not in IN_RUNS]
+        for pages in await asyncio.gather(
+            self._first_pages([one for one in unread if one.relation in IN_RUNS]),
+            *(self._load_stored([one for one in stored if one.direction is way]) for way in EdgeDirection),
+        ):
+            self.read |= pages
 
     async def pages(self, lists: Sequence[Adjacency], first: int, after: str | None = None) -> Pages:
         return await self._pages(dict.fromkeys(lists, after), first)
@@ -117,6 +120,9 @@ class AdjacencyReader:
         }
         return dict.fromkeys(lists, EdgePage()) | shown
 
+    async def _load_stored(self, lists: list[Adjacency]) -> Pages:
+        return (await self._load_all(lists) or await self._by_relation(lists)) if lists else {}
+
     async def _load_all(self, lists: list[Adjacency]) -> Pages | None:
         """Reads them all in one query, or returns None if there are too many. Most nodes have few edges."""
         where = {
@@ -157,10 +163,11 @@ class AdjacencyReader:
 
     async def _note_visible(self, keys: Iterable[str]) -> None:
         new = [key for key in set(keys) - self._asked if key.partition(":")[0] in self.kinds]
-        self._asked.update(new)
         # Most far ends are only counted. For a caller who sees everything, those need not be read.
         sees_all = self._view.audience == EVERYONE and self._view.position is None
         self._visible.update(new if sees_all else (node.key for node in await self.nodes(new)))
+        # Only now: another read may run meanwhile, and would take them for hidden.
+        self._asked.update(new)
 
     def _edges(self, where: Where) -> Selection[Edge]:
         now = FOR_EVER if self._view.position is None else self._view.position + 1

@@ -1,5 +1,6 @@
 """The nodes of the provenance graph, as far as a view may show them."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -48,18 +49,19 @@ async def visible_nodes(view: View, keys: Iterable[str]) -> dict[str, Node]:
     # An event may also be caused by what the graph does not hold, such as a token or a learning pass.
     for kind, id in (split_key(key) for key in keys if key.partition(":")[0] in _KINDS):
         ids[kind].append(id)
-    nodes: list[Node] = []
-    for kind, wanted in ids.items():
-        if kind in DOCUMENTS:
-            found = await view.get_many(DOCUMENTS[kind], wanted)
-            nodes += [node_of(kind, found[id]) for id in wanted if id in found]
-        elif kind is NodeKind.EVIDENCE:
-            nodes += await _evidence(view, wanted)
-        elif kind is NodeKind.CAPABILITY:
-            nodes += [Node(kind, id, id.partition("#")[2], skill_id=id.partition("#")[0]) for id in wanted]
-        else:
-            nodes += [Node(kind, id, id) for id in wanted]
-    return {node.key: node for node in nodes}
+    of_kinds = await asyncio.gather(*(_visible_of_kind(view, kind, wanted) for kind, wanted in ids.items()))
+    return {node.key: node for nodes in of_kinds for node in nodes}
+
+
+async def _visible_of_kind(view: View, kind: NodeKind, ids: list[str]) -> list[Node]:
+    if kind in DOCUMENTS:
+        found = await view.get_many(DOCUMENTS[kind], ids)
+        return [node_of(kind, found[id]) for id in ids if id in found]
+    if kind is NodeKind.EVIDENCE:
+        return await _evidence(view, ids)
+    if kind is NodeKind.CAPABILITY:
+        return [Node(kind, id, id.partition("#")[2], skill_id=id.partition("#")[0]) for id in ids]
+    return [Node(kind, id, id) for id in ids]
 
 
 async def _evidence(view: View, ids: list[str]) -> list[Node]:

@@ -55,6 +55,8 @@ class Head:
     mark: str | None = None
     # No token was revoked past this position. While it stays the same, a token that was valid still is.
     last_revocation: int = 0
+    # No document of a kind that `changes_rarely` was changed past this position.
+    last_rare_change: int = 0
     # The text of the `StoreLayout` that the projections have, or will have once the `rebuild` is done.
     layout: str = _CURRENT_LAYOUT
     rebuild: Rebuild | None = None
@@ -69,6 +71,7 @@ class Head:
             row["recorded_at"],
             row["mark"],
             row.get("last_revocation", 0),
+            row.get("last_rare_change", row["position"]),
             row.get("layout") or FORMAT_1.text,
             Rebuild(**row["rebuild"]) if row.get("rebuild") else None,
         )
@@ -102,6 +105,7 @@ class Head:
             "recorded_at": self.recorded_at,
             "mark": self.mark,
             "last_revocation": self.last_revocation,
+            "last_rare_change": self.last_rare_change,
             "layout": self.layout,
             "rebuild": self.rebuild and asdict(self.rebuild),
         }
@@ -137,9 +141,10 @@ class HeadLock:
         self._turn = asyncio.Lock()
         self.high_water_mark = HighWaterMark()
         self.read = SharedRead(self._read)
+        self.last_read: Head | None = None
 
     async def _read(self) -> Head:
-        head = await self._head_from(await self._mongo[HEADS].find_one(self._key), None)
+        head = self.last_read = await self._head_from(await self._mongo[HEADS].find_one(self._key), None)
         self.high_water_mark.advance(head.position)
         return head
 
@@ -224,7 +229,8 @@ class HeadLock:
         last = await self._mongo[EVENTS].find_one(all_rows(self._workspace), sort=[("_id", -1)], session=session)
         if last is None:
             return Head(0, GENESIS, EPOCH)
-        return Head(last["position"], last["hash"], last["recorded_at"], last_revocation=last["position"])
+        position = last["position"]
+        return Head(position, last["hash"], last["recorded_at"], last_revocation=position, last_rare_change=position)
 
 
 def _longest_pause(blocked_seconds: float) -> float:

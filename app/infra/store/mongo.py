@@ -13,7 +13,7 @@ from pymongo.errors import ClientBulkWriteException, ConfigurationError, Operati
 from app.infra.store import driver
 from app.infra.store.driver import Client, Collection, Row, Session
 from app.infra.store.format import DATA_FORMAT, check_format, raise_format
-from app.infra.store.immutable_cache import ImmutableCache
+from app.infra.store.read_cache import ReadCache
 from living_skills.errors import Unavailable
 from projections.catalog import DOCUMENTS
 
@@ -100,7 +100,7 @@ class Mongo:
         self.is_cluster = hello.get("msg") == "isdbgrid"
         self.data_format = DATA_FORMAT
         self.counters = StoreCounters()
-        self.immutable_cache = ImmutableCache()
+        self.read_cache = ReadCache()
         self._writes_across_collections = hello["maxWireVersion"] >= _MONGODB_8_WIRE_VERSION
         self._collections: dict[str, Collection] = {}
 

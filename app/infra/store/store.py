@@ -89,10 +89,15 @@ class Workspace:
     def view(self, audience: Audience = EVERYONE) -> View:
         return View(self._mongo, self.name, self.log, self.blobs, audience)
 
+    def cached_view(self, audience: Audience) -> View:
+        """For a request that has just read the head, and only reads. It may miss what is written after that."""
+        head = self._lock.last_read
+        return View(self._mongo, self.name, self.log, self.blobs, audience, None, head and head.last_rare_change)
+
     async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
         report = await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)
         if repair:
-            self._mongo.immutable_cache.forget()
+            self._mongo.read_cache.forget()
         return report
 
     async def upgrade(self, announce: Callable[[str], None]) -> None:

@@ -2,7 +2,7 @@
 
 from asyncio import Future
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, cast
 
@@ -82,6 +82,8 @@ class View:
     audience: Audience
     # None is the present.
     position: int | None = None
+    # The head's. With it, the kinds that change rarely are read through the cache.
+    last_rare_change: int | None = None
     # What has been worked out about that position. The past never changes, and a view lasts for one request.
     worked_out: dict[Key, Future[Any]] = field(default_factory=dict, init=False, compare=False)
 
@@ -97,16 +99,17 @@ class View:
         wanted = [row_id(self.workspace, id) for id, document in known.items() if document is None]
         rows = await self.mongo.rows_by_id(kind.collection, self.workspace, wanted)
         read = [read_document(kind, row) for row in rows]
-        if kind.is_constant:
-            keep = self.mongo.immutable_cache.keep
-            read = [keep(self.workspace, document, row.values()) for document, row in zip(read, rows, strict=True)]
+        if cached := self._cache_key(kind):
+            keep, pairs = self.mongo.read_cache.keep, zip(read, rows, strict=True)
+            read = [keep((cached, document.id), [document], [row])[0] for document, row in pairs]
         found = list(filter(self._is_in_scope, read))
         return {document.id: document for document in (*filter(None, known.values()), *await self._rewound(found))}
 
     def at_hand(self, kind: type[D], id: str) -> D | None:
-        """A visible document that needs no reading, because it never changes and was read before."""
-        document = self.mongo.immutable_cache.get(self.workspace, kind, id) if kind.is_constant else None
-        return cast(D, document) if document and self._is_in_scope(document) else None
+        """A visible document that needs no reading, because it was read before and has not changed."""
+        cached = self._cache_key(kind)
+        kept = self.mongo.read_cache.get((cached, id)) if cached else None
+        return cast(D, kept[0]) if kept and self._is_in_scope(kept[0]) else None
 
     async def find(self, selection: Selection[D], limit: int = 0, without: Sequence[str] = ()) -> list[D]:
         """In no particular order. The fields in `without` are not read, and get their defaults."""
@@ -130,10 +133,7 @@ class View:
         while cursors:
             sizes = {index: requests[index].first + more for index in cursors}
             pipelines = [self._page_of(requests[index].selection, sizes[index], cursors[index]) for index in cursors]
-            read = {
-                index: [read_document(requests[index].selection.kind, row) for row in rows]
-                for index, rows in zip(cursors, await self._run_all(pipelines), strict=True)
-            }
+            read = dict(zip(cursors, await self._documents(pipelines), strict=True))
             then = await self._as_they_were([document for documents in read.values() for document in documents])
             cursors = {}
             for index, documents in read.items():
@@ -179,6 +179,27 @@ class View:
         async for page in self.log.pages(events, up_to=self.position):
             fold(kind, page, into=documents)
         return {id: document for id, document in documents.items() if self.audience.sees(document)}
+
+    def _cache_key(self, kind: type[Document]) -> Hashable:
+        """Names the state of the kind's documents, or is None if they are not cached."""
+        if kind.is_constant:
+            return self.workspace, kind
+        is_cached = kind.changes_rarely and self.position is None and self.last_rare_change is not None
+        return (self.workspace, kind, self.last_rare_change) if is_cached else None
+
+    async def _documents(self, pipelines: Sequence[tuple[type[D], Sequence[Row]]]) -> list[Sequence[D]]:
+        # A list of constant documents still grows.
+        keys = [
+            (cached, "page", repr(stages)) if kind.changes_rarely and (cached := self._cache_key(kind)) else None
+            for kind, stages in pipelines
+        ]
+        cache = self.mongo.read_cache
+        found = {index: kept for index, key in enumerate(keys) if key and (kept := cache.get(key)) is not None}
+        unread = {index: pipeline for index, pipeline in enumerate(pipelines) if index not in found}
+        for (index, (kind, _)), rows in zip(unread.items(), await self._run_all([*unread.values()]), strict=True):
+            documents = [read_document(kind, row) for row in rows]
+            found[index] = cache.keep(keys[index], documents, rows) if keys[index] else documents
+        return [found[index] for index in range(len(pipelines))]
 
     def _scope(self) -> Row:
         scope = {"workspace": self.workspace, **self.audience.where()}
