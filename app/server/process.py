@@ -56,8 +56,7 @@ def serve(
     Unless `with_link` says otherwise, a sign-in link is made only for a new database. A `prelude` comes first: the
     same database is served with other settings, for as long as that `Ready` runs.
     """
-    # Requests make many objects and few cycles. At Python's default, collecting takes a tenth of their time.
-    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    collect_garbage_seldom()
     _share_memory_between_threads()
     _unwind_on_signals()
     try:
@@ -131,6 +130,11 @@ async def _serve(
     if not server.was_signalled:
         _unwind_on_signals()
     return server.was_signalled
+
+
+def collect_garbage_seldom() -> None:
+    """Requests make many objects and few cycles. At Python's default, collecting takes a tenth of their time."""
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
 
 
 def _share_memory_between_threads() -> None:

@@ -57,13 +57,6 @@ def timed_ms(work: Callable[[], object]) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def median_ms(work: Callable[[], object], rounds: int = 30, warm_up: int = 3) -> float:
-    """The median time of `work`, after some calls that are not counted."""
-    for _ in range(warm_up):
-        work()
-    return statistics.median(timed_ms(work) for _ in range(rounds))
-
-
 # Does a piece of work so many times, and returns the time of each in milliseconds.
 Turn = Callable[[int], list[float]]
 

@@ -1,6 +1,8 @@
 """Recall among 2,000 memories, beside mem0."""
 
-from benchmarks.speed.figures import Row, median_ms
+from contextlib import nullcontext
+
+from benchmarks.speed.figures import Row, in_turns, turn_of
 from benchmarks.speed.stage import Stage, check, connect
 
 _REMEMBER = """mutation($inputs: [RememberInput!]!) {
@@ -9,7 +11,6 @@ _RECALL = """query($task: String!, $first: Int) {
   recall(task: $task, first: $first) { content state reason knowledge { id } } }"""
 _FIRST = 10
 _BATCH = 100
-_WARM_UP = 10
 
 
 def recalling(stage: Stage) -> list[Row]:
@@ -20,18 +21,16 @@ def recalling(stage: Stage) -> list[Row]:
     questions = list(
         dict.fromkeys(each["query"] for conversation in conversations for each in conversation["questions"])
     )
-    questions = questions[: _WARM_UP + stage.count(300)]
     with connect(workspace) as api:
         for start in range(0, len(memories), _BATCH):
             stored = api(_REMEMBER, inputs=[{"content": text} for text in memories[start : start + _BATCH]])
             check(not any(each["duplicate"] or each["error"] for each in stored), "memories were not stored")
     keyword_only = workspace.wait_for_index()
     check(not keyword_only, str(keyword_only))
-    with connect(workspace) as api:
+    recalling = stage.peers.recalling(memories, questions, _FIRST) if stage.peers else nullcontext()
+    with connect(workspace) as api, recalling as peer:
         unasked, found = iter(questions), []
-        ours = median_ms(
-            lambda: found.append(api(_RECALL, task=next(unasked), first=_FIRST)), len(questions) - _WARM_UP, _WARM_UP
-        )
+        ask = turn_of(lambda: found.append(api(_RECALL, task=next(unasked), first=_FIRST)))
+        ours, *theirs = in_turns([ask, *filter(None, [peer])], stage.count(30))
     check(sum(map(bool, found)) > len(found) / 2, "most questions recalled nothing")
-    peer = stage.peers.recall(memories, questions, _FIRST, _WARM_UP) if stage.peers else None
-    return [Row(f"recall among {len(memories):,} memories", ours, "mem0", peer, faster=4)]
+    return [Row(f"recall among {len(memories):,} memories", ours, "mem0", theirs[0] if theirs else None, faster=4)]

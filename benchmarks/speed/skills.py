@@ -12,6 +12,9 @@ from benchmarks.speed.stage import Stage, check, connect
 _FIELDS = "id name description archived owner createdAt updatedAt current { version }"
 _ONE = f"query($id: ID!) {{ skill(id: $id) {{ {_FIELDS} }} }}"
 _PAGE = f"query($first: Int) {{ skills(first: $first) {{ nodes {{ {_FIELDS} }} pageInfo {{ endCursor }} }} }}"
+_CHANGES = [
+    f'mutation($id: ID!) {{ {verb}Skill(id: $id, reason: "A test.") {{ id }} }}' for verb in ("archive", "restore")
+]
 
 
 def importing(stage: Stage) -> list[Row]:
@@ -48,11 +51,23 @@ def reading(stage: Stage) -> list[Row]:
         stage.peers.reading(stage.library, first) if stage.peers else nullcontext(()) as peer,
     ):
         ids = itertools.cycle([skill["id"] for skill in api(_PAGE, first=first)["nodes"]])
+        changed = api(_PAGE, first=first + 1)["nodes"][-1]["id"]
         read = turn_of(lambda: check(api(_ONE, id=next(ids)), "a skill is missing"))
         list_ = turn_of(lambda: check(len(api(_PAGE, first=first)["nodes"]) == first, "a page is short"))
+        changes = itertools.cycle(_CHANGES)
+
+        def list_after_change(rounds: int) -> list[float]:
+            times = []
+            for _ in range(rounds):
+                api(next(changes), id=changed)
+                times += list_(1)
+            return times
+
         one, page, *theirs = in_turns([read, list_, *peer], turns)
+        uncached, *beside = in_turns([list_after_change, *peer[1:]], turns)
     their_one, their_page = theirs or (None, None)
     return [
         Row("read one skill", one, "MLflow", their_one, faster=5),
         Row(f"list {first} skills", page, "MLflow", their_page, faster=5),
+        Row("the same, just after a skill has changed", uncached, "MLflow", beside[0] if beside else None, faster=5),
     ]

@@ -51,7 +51,8 @@ def twins_in(parsed: ParsedUpload, batch: Sequence[ParsedUpload]) -> list[str]:
     beside = [
         other.origin.path
         for other in batch
-        if (other.origin.claimed_id, other.origin.source) == (mine.claimed_id, mine.source)
+        if other.origin.claimed_id == mine.claimed_id
+        and other.origin.source == mine.source
         and (parsed.upload.copy_of or not other.upload.copy_of)
     ]
     return [path for path in (*parsed.upload.twins, *beside) if path != mine.path]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
@@ -29,6 +29,7 @@ from living_skills.packages.edits import with_version
 from living_skills.packages.guard import refuse_damage
 from living_skills.packages.identity import precedence
 from living_skills.packages.package import Package
+from projections.copying import replace
 from projections.documents import Document, Key
 from projections.nodes import version_id
 from projections.policy import POLICY_ID, StoredPolicy

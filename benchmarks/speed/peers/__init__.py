@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -70,16 +70,17 @@ class Peers:
         with self._mlflow_server() as url, self._turns(work="trace", url=url, runs=runs) as turn:
             yield turn
 
-    def recall(self, memories: list[str], questions: list[str], first: int, warm_up: int) -> float:
+    def recalling(self, memories: list[str], questions: list[str], first: int) -> AbstractContextManager[Turn]:
         files = files_on_disk(Settings.model_fields["embedding_model"].default)
         assert files
         model = {"tokenizer": str(files.tokenizer), "weights": str(files.weights)}
-        given = {"model": model, "memories": memories, "questions": questions, "first": first, "warm_up": warm_up}
-        return float(self._run("with_mem0.py", **given))
+        return self._turns(
+            "with_mem0.py", work="recall", model=model, memories=memories, questions=questions, first=first
+        )
 
     @contextmanager
-    def _turns(self, **given: Any) -> Iterator[Turn]:
-        log, command = self._scratch / f"{given['work']}.log", [self._python, _HERE / "with_mlflow.py"]
+    def _turns(self, script: str = "with_mlflow.py", **given: Any) -> Iterator[Turn]:
+        log, command = self._scratch / f"{given['work']}.log", [self._python, _HERE / script]
         where: dict[str, Any] = {"cwd": self._scratch, "env": self._environment, "text": True}
         with (
             log.open("w") as errors,
@@ -90,7 +91,7 @@ class Peers:
                 assert peer.stdout
                 print(rounds, file=peer.stdin, flush=True)
                 if not (answer := peer.stdout.readline()):
-                    raise SystemExit(f"MLflow failed:\n{log.read_text()[-4000:]}")
+                    raise SystemExit(f"{script} failed:\n{log.read_text()[-4000:]}")
                 return list(json.loads(answer))
 
             print(json.dumps(given), file=peer.stdin, flush=True)

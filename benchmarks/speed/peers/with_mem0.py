@@ -1,9 +1,13 @@
-"""Times mem0's search, in its own process. It reads its work as JSON, and prints the result as JSON."""
+"""Times mem0's search, in its own process.
+
+The first line of input has the work, as JSON. Each later line asks for so many questions, and gets their times.
+"""
 
 import json
-import statistics
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice
 from unittest.mock import patch
 
 import numpy as np
@@ -31,7 +35,7 @@ class Embedder(EmbeddingBase):
         return (vector / np.linalg.norm(vector)).tolist()
 
 
-def recall(model: dict[str, str], memories: list[str], questions: list[str], first: int, warm_up: int) -> float:
+def recall(model: dict[str, str], memories: list[str], questions: list[str], first: int) -> Iterator[float]:
     embedder = Embedder(**model)
     store = {"path": "qdrant", "embedding_model_dims": len(embedder.embed("size"))}
     # With `infer=False` it calls no language model, so it is given none.
@@ -39,14 +43,18 @@ def recall(model: dict[str, str], memories: list[str], questions: list[str], fir
         memory = Memory.from_config({"vector_store": {"provider": "qdrant", "config": store}})
     added = memory.add([{"role": "user", "content": text} for text in memories], user_id="agent", infer=False)
     assert len(added["results"]) == len(memories)
-    times, answered = [], 0
     for question in questions:
         began = time.perf_counter()
-        answered += bool(memory.search(question, top_k=first, filters={"user_id": "agent"})["results"])
-        times.append(time.perf_counter() - began)
-    assert answered > len(questions) / 2
-    return 1000 * statistics.median(times[warm_up:])
+        found = memory.search(question, top_k=first, filters={"user_id": "agent"})["results"]
+        milliseconds = 1000 * (time.perf_counter() - began)
+        assert found, question
+        yield milliseconds
 
 
 if __name__ == "__main__":
-    print(json.dumps(recall(**json.load(sys.stdin))))
+    given = json.loads(sys.stdin.readline())
+    # Its own notices go to standard output too.
+    answers, sys.stdout = sys.stdout, sys.stderr
+    times = {"recall": recall}[given.pop("work")](**given)
+    for rounds in sys.stdin:
+        print(json.dumps(list(islice(times, int(rounds)))), file=answers, flush=True)

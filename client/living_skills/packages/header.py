@@ -22,6 +22,7 @@ _COLON_IN_VALUE = re.compile(r"""^( +[\w.-]+: +)([^\s"'\[{|>].*: .*)$""", re.MUL
 _INDENT = re.compile(r"^[^\S\n]+", re.MULTILINE)
 _TEXT_KEYS = ("name", "description")
 _KNOWN_KEYS = (*_TEXT_KEYS, "license", "compatibility", "metadata", "allowed-tools", "version")
+_BY_LETTERS = {key.replace("-", ""): key for key in _KNOWN_KEYS}
 _PROSE_KEYS = ("description", "when_to_use", "argument-hint", "compatibility", "short-description")
 # These bound the work that a hostile header can cause.
 _MAX_REPAIRED_KEYS = 200
@@ -76,8 +77,7 @@ def read_header(file: PackageFile, limits: Limits) -> Header:
 
 def _canonical_key(key: str) -> str:
     """`Name` is `name`, and `allowed_tools` and `allowedTools` are `allowed-tools`."""
-    letters = re.sub("[-_ ]", "", key.lower())
-    return next((known for known in _KNOWN_KEYS if known.replace("-", "") == letters), key)
+    return _BY_LETTERS.get(key.lower().replace("-", "").replace("_", "").replace(" ", ""), key)
 
 
 class _HeaderReader:
