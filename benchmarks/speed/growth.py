@@ -4,7 +4,6 @@ Each size is a database of its own in one MongoDB, with a server of its own, so 
 loaded stays in the directory: a later run reuses it, and an interrupted load goes on.
 """
 
-import gc
 import random
 import statistics
 import sys
@@ -22,6 +21,7 @@ from pymongo import MongoClient
 
 from app.domain.access.workspaces import FIRST_WORKSPACE
 from app.domain.service import Service
+from app.infra import garbage
 from app.infra.settings.server import Settings
 from app.infra.store.embedded import embedded_mongo
 from app.infra.store.mongo import EMBEDDINGS
@@ -93,7 +93,7 @@ class _Installation:
     async def _grow(self) -> None:
         began = time.monotonic()
         # Loading makes many short-lived objects and few cycles.
-        gc.set_threshold(100_000)
+        garbage.collect_seldom()
 
         def progress(events: int) -> None:
             if events % (20 * history.ROUND) == 0:

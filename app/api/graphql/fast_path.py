@@ -216,7 +216,11 @@ async def _execute(
     executor = await off_loop(build, on=variable_values)
     if isinstance(executor, list):
         return ExecutionResult(None, errors=executor)
-    return await await_maybe(executor.execute_operation())
+    try:
+        return await await_maybe(executor.execute_operation())
+    finally:
+        # They refer back to it, so the request's variables would stay in memory until the next garbage collection.
+        executor.async_helpers = None  # type: ignore[assignment]
 
 
 def _not_awaitable(value: Any) -> Any:

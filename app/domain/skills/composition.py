@@ -35,24 +35,28 @@ async def resolve_uses(
     the run began, if that was not now.
     """
     resolved: dict[str, SkillVersion] = {}
-
-    async def visit(user: Contract, path: tuple[str, ...]) -> None:
-        for used in [] if "uses" in user.inferred else user.uses:
-            if used.id in path:
-                raise Conflict(f"These skills use each other in a cycle: {' → '.join((*path, used.id))}. Break it.")
-            if used.id not in resolved:
-                if len(resolved) == _MAX_SKILLS:
-                    raise Conflict(f"{skill_id} uses more than {_MAX_SKILLS} skills in all. Use fewer.")
-                resolved[used.id] = await _best(state, path[-1], used, (pinned or {}).get(used.id), at)
-                await visit(contract_of(resolved[used.id]), (*path, used.id))
-            elif not satisfies(resolved[used.id].version, used.version):
-                raise Conflict(
-                    f"{path[-1]} uses {used.id} {used.version}, but {skill_id} already resolves it to "
-                    f"{resolved[used.id].version}. Make the ranges agree."
-                )
-
-    await visit(contract, (skill_id,))
+    # Depth first. Each entry is a use, with the path to its user.
+    waiting = _uses_of(contract, (skill_id,))
+    while waiting:
+        used, path = waiting.pop()
+        if used.id in path:
+            raise Conflict(f"These skills use each other in a cycle: {' → '.join((*path, used.id))}. Break it.")
+        if used.id not in resolved:
+            if len(resolved) == _MAX_SKILLS:
+                raise Conflict(f"{skill_id} uses more than {_MAX_SKILLS} skills in all. Use fewer.")
+            resolved[used.id] = await _best(state, path[-1], used, (pinned or {}).get(used.id), at)
+            waiting += _uses_of(contract_of(resolved[used.id]), (*path, used.id))
+        elif not satisfies(resolved[used.id].version, used.version):
+            raise Conflict(
+                f"{path[-1]} uses {used.id} {used.version}, but {skill_id} already resolves it to "
+                f"{resolved[used.id].version}. Make the ranges agree."
+            )
     return list(resolved.values())
+
+
+def _uses_of(user: Contract, path: tuple[str, ...]) -> list[tuple[UsedSkill, tuple[str, ...]]]:
+    """The last one first."""
+    return [] if "uses" in user.inferred else [(used, path) for used in reversed(user.uses)]
 
 
 async def _best(

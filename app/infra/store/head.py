@@ -71,7 +71,7 @@ class Head:
             row["recorded_at"],
             row["mark"],
             row.get("last_revocation", 0),
-            row.get("last_rare_change", row["position"]),
+            row.get("last_rare_change") or row["position"],
             row.get("layout") or FORMAT_1.text,
             Rebuild(**row["rebuild"]) if row.get("rebuild") else None,
         )

@@ -92,7 +92,7 @@ class Workspace:
     def cached_view(self, audience: Audience) -> View:
         """For a request that has just read the head, and only reads. It may miss what is written after that."""
         head = self._lock.last_read
-        return View(self._mongo, self.name, self.log, self.blobs, audience, None, head and head.last_rare_change)
+        return replace(self.view(audience), last_rare_change=head.last_rare_change if head else None)
 
     async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
         report = await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)

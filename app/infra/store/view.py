@@ -2,7 +2,7 @@
 
 from asyncio import Future
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, cast
 
@@ -180,7 +180,7 @@ class View:
             fold(kind, page, into=documents)
         return {id: document for id, document in documents.items() if self.audience.sees(document)}
 
-    def _cache_key(self, kind: type[Document]) -> Hashable:
+    def _cache_key(self, kind: type[Document]) -> tuple[object, ...] | None:
         """Names the state of the kind's documents, or is None if they are not cached."""
         if kind.is_constant:
             return self.workspace, kind

@@ -84,3 +84,18 @@ async def test_random_queries_get_the_ordinary_answer(depth):
         assert "tree" in expected.data
         assert json.dumps(got.data) == json.dumps(expected.data), query
         assert sorted(map(repr, got.errors or ())) == sorted(map(repr, expected.errors or ())), query
+
+
+def test_a_skill_that_was_just_read_is_seen_to_change_by_a_mutation_and_by_the_next_query(ws):
+    read = '{ skill(id: "deploy") { archived } skills { nodes { id } } }'
+    run = ws.agent.record()
+    assert ws.admin(read) == {"skill": {"archived": False}, "skills": {"nodes": [{"id": "deploy"}]}}
+
+    changed = ws.admin(
+        """mutation($run: ID!) { archiveSkill(id: "deploy", reason: "Unused.") { id }
+          remember(input: {skillId: "deploy", content: "Gone.", executionIds: [$run]}) { skill { archived } } }""",
+        run=run,
+    )
+
+    assert changed["remember"] == {"skill": {"archived": True}}
+    assert ws.admin(read) == {"skill": {"archived": True}, "skills": {"nodes": []}}

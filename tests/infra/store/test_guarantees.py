@@ -18,6 +18,7 @@ from pydantic import BaseModel
 import projections
 from app.domain.skills.contents import files_of
 from app.infra.store.frozen import mutable_fields
+from app.infra.store.log import EVERYONE, Audience
 from app.infra.store.overlay import Overlay
 from app.infra.store.store import Store
 from app.infra.store.view import Selection
@@ -28,7 +29,7 @@ from projections.documents import FOLDED
 from projections.events import Event, Fact
 from projections.knowledge import Knowledge, KnowledgeErased, KnowledgeProposed, KnownStatement, Statement
 from projections.metrics import RunTotals
-from projections.skills import Release, SkillPublished, SkillVersion
+from projections.skills import Release, Skill, SkillArchived, SkillPublished, SkillVersion
 from tests.infra.store.test_log import ACTOR, command, positions, remembering
 
 HEADER = {"metadata": {"tags": ["a"]}}
@@ -53,9 +54,13 @@ def stating(*facts):
 
 
 def publishing():
-    texts = dict.fromkeys(("digest", "name", "description"), "")
+    return stating(publishing_fact())
+
+
+def publishing_fact(name=""):
+    texts = {"digest": "", "name": name, "description": ""}
     release = Release(**texts, legacy=False, capabilities=(), contract={}, header=copy.deepcopy(HEADER), warnings=())
-    return stating(SkillPublished(skill="s", version="1.0.0", release=release, owner="tester"))
+    return SkillPublished(skill="s", version="1.0.0", release=release, owner="tester")
 
 
 async def test_a_fact_that_could_not_be_read_back_is_not_written(node):
@@ -148,6 +153,36 @@ async def test_a_version_that_was_read_in_part_is_not_cached(node):
     await node.view().find(Selection(SkillVersion), without=["owner"])
 
     assert (await node.view().get(SkillVersion, "s@1.0.0")).owner == "tester"
+
+
+async def cached_skills(node, audience=EVERYONE):
+    await node.head()
+    view = node.cached_view(audience)
+    listed = await view.first(Selection(Skill, order="id"), 10)
+    assert listed == list((await view.get_many(Skill, ["s"])).values())
+    return listed
+
+
+async def test_skills_are_read_from_memory_until_any_node_changes_one(server, node):
+    assert await cached_skills(node) == []
+    await node.commit(publishing())
+    [first] = await cached_skills(node)
+    await node.commit(remembering("k"))
+    assert (await cached_skills(node))[0] is first
+
+    async with Store.open(server.mongo_url) as other:
+        await other.workspace(node.name).commit(stating(SkillArchived(skill="s", owner="tester")))
+    assert [skill.archived for skill in await cached_skills(node)] == [True]
+
+
+async def test_a_cached_skill_reaches_no_other_audience_or_workspace(store, node):
+    await node.commit(publishing())
+    assert await cached_skills(node)
+
+    assert await cached_skills(node, Audience(owners=("another",))) == []
+    neighbour = store.workspace(f"{node.name}x")
+    await neighbour.commit(stating(publishing_fact(name="theirs")))
+    assert [skill.name for skill in await cached_skills(neighbour)] == ["theirs"]
 
 
 def can_change(hint):
