@@ -32,6 +32,8 @@ _SKILLS = """query($first: Int, $after: String) { skills(first: $first, after: $
   nodes { id name description origin { path } } pageInfo { hasNextPage endCursor } } }"""
 _RECORD = "mutation($input: RecordExecutionInput!) { recordExecution(input: $input) { id } }"
 _LABELLED = yaml.safe_load((Path(__file__).parent / "tasks.yaml").read_bytes())
+# No weight or rule may be chosen by these.
+_HELD_OUT = yaml.safe_load((Path(__file__).parent / "held_out_tasks.yaml").read_bytes())
 _FOLDS = 5
 _GRID: Mapping[str, Sequence[object]] = {
     "bm25": [USUAL_BM25, Bm25(k1=2, b=0.9), Bm25(k1=4, b=1), Bm25(k1=8, b=1)],
@@ -60,19 +62,29 @@ def main() -> None:
             parser.error(f"there is no {path}")
     given = (json.loads(line) for line in tasks_file.read_bytes().splitlines() if line.strip())
     cases = [Case("SkillsBench", task["task"], [[skill] for skill in task["skills"]]) for task in given]
-    for group in ("long", "everyday"):
-        cases += [Case(group, task, [need.split() for need in needs]) for task, needs in _LABELLED[group].items()]
+    cases, held_out = cases + _cases_in(_LABELLED), _cases_in(_HELD_OUT)
 
     with running_server(embedding_model=arguments.model) as server:
         _import(server, archive)
         skills = server.client.nodes(_SKILLS, ["skills"]) or []
         folders = {skill["id"]: PurePosixPath(skill["origin"]["path"]).name for skill in skills}
         headers = [f"{skill['name']}: {skill['description']}" for skill in skills]
-        methods = _baselines(cases, list(folders.values()), headers, _skill_files(archive))
+        library = (list(folders.values()), headers, _skill_files(archive))
+        methods = _baselines(held_out, *library) | {"Living Skills": _through_the_api(server, held_out, folders)}
+        print_scores(methods, [f"held-out {case.group}" for case in held_out])
+        methods = _baselines(cases, *library)
         methods["Living Skills"] = before = _through_the_api(server, cases, folders)
         methods["cross-validated"] = asyncio.run(_cross_validate(server, cases, folders, _GRID))
         print_scores(methods, [case.group for case in cases])
         _measure_with_runs(server, cases, folders, before)
+
+
+def _cases_in(labelled: Mapping[str, Mapping[str, list[str]]]) -> list[Case]:
+    return [
+        Case(group, task, [need.split() for need in needs])
+        for group in ("long", "everyday")
+        for task, needs in labelled[group].items()
+    ]
 
 
 def _import(server: Server, archive: Path) -> None:

@@ -99,9 +99,9 @@ def following_skills(
     """Likewise, but it hands over only the ids of the events' skills, and so need not read the events."""
 
     async def pages(caller: Caller, only: EventFilter, after: int, up_to: int) -> AsyncIterator[int]:
-        while skills := await caller.workspace.log.skills_by_position(only, after, up_to):
-            await handle(caller, list(dict.fromkeys(filter(None, skills.values()))))
-            yield (after := max(skills))
+        async for skills, position in caller.workspace.log.pages_of_skills(only, after, up_to):
+            await handle(caller, skills)
+            yield position
 
     return _follower(name, types, pages, settle_seconds)
 

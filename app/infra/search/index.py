@@ -175,11 +175,8 @@ class Index(Generic[T]):
         return list(ids)
 
     async def _changed_skills(self, after: int, head: int) -> list[str]:
-        only, skills = EventFilter(types=self._source.event_types), set[str | None]()
-        while after < head and (page := await self._workspace.log.skills_by_position(only, after, head)):
-            skills.update(page.values())
-            after = max(page)
-        return list(filter(None, skills))
+        pages = self._workspace.log.pages_of_skills(EventFilter(types=self._source.event_types), after, head)
+        return list({skill async for skills, _ in pages for skill in skills})
 
     async def _load(self) -> None:
         await self.catch_up(await self._workspace.position())

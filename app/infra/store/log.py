@@ -125,12 +125,11 @@ class Log:
                 ahead.cancel()
         yield rows
 
-    async def skills_by_position(self, only: EventFilter, after: int, up_to: int) -> dict[int, str | None]:
-        """Of one page of events."""
-        return {
-            row["position"]: row["skill"]
-            for row in await self.rows(only, after, up_to, PAGE, fields=("position", "skill"))
-        }
+    async def pages_of_skills(self, only: EventFilter, after: int, up_to: int) -> AsyncIterator[tuple[list[str], int]]:
+        """For each page of events, the skills that they are about, and its last position. It reads no event's data."""
+        while after < up_to and (rows := await self.rows(only, after, up_to, PAGE, fields=("position", "skill"))):
+            after = rows[-1]["position"]
+            yield list(dict.fromkeys(row["skill"] for row in rows if row["skill"])), after
 
     async def at(self, positions: Sequence[int]) -> dict[int, Event]:
         where = {"workspace": self._workspace, "position": {"$in": list(positions)}}
