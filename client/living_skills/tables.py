@@ -109,8 +109,18 @@ def _sheets(content: bytes, limits: Limits) -> Iterator[tuple[str, list[list[str
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             # The size that a file states is often wrong.
             sheet.reset_dimensions()
-            rows = ([("" if cell.data_type == "e" else _text(cell.value)) for cell in row] for row in sheet.iter_rows())
+            rows = (list(map(_cell_text, row)) for row in sheet.iter_rows())
             yield sheet.title, [row if any(row) else [] for row in rows]
+
+
+def _cell_text(cell: Any) -> str:
+    """Of the formats of a number, only a percentage and leading zeros change what it says."""
+    if cell.data_type == "n" and cell.value is not None:
+        if percent := re.fullmatch(r"[#,0]+(?:\.([0#]+))? ?%", cell.number_format):
+            return f"{_text(round(100.0 * cell.value, len(percent[1] or '')))}%"
+        if re.fullmatch("0+", cell.number_format):
+            return _text(cell.value).zfill(len(cell.number_format))
+    return "" if cell.data_type == "e" else _text(cell.value)
 
 
 def _add_rows(

@@ -57,6 +57,17 @@ def test_every_sheet_is_read_or_named():
     assert "'Notes'" in table.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [(0.15, "0%", "15%"), (0.15678, "0.0%", "15.7%"), (501, "00000", "00501"), (1234.5, "#,##0.00", "1234.5")],
+)
+def test_a_number_keeps_the_format_that_gives_it_its_meaning(value, number_format, text):
+    book, saved = openpyxl.load_workbook(io.BytesIO(workbook(A=[["task", "answer"], ["How?", value]]))), io.BytesIO()
+    book["A"]["B2"].number_format = number_format
+    book.save(saved)
+    assert read(saved.getvalue()).rows == [("row 2", ["How?", text])]
+
+
 def test_a_row_that_cannot_be_read_is_named():
     assert [one.place for one in read("task,answer\nHello, you,a\nb,c\ntask,answer\n").skipped] == ["row 2", "row 4"]
     assert [one.place for one in read(f"# Notes\n{JSONL}").skipped] == ["line 1"]

@@ -8,7 +8,7 @@ from app.domain.examples.rules import NewExample, content_of
 from living_skills.errors import InvalidInput, Refusal
 from living_skills.excerpts import excerpt
 from living_skills.limits import Limits
-from living_skills.secrets import redact
+from living_skills.secrets import find_secrets, redact
 from living_skills.tables import Omission, Table, read_table
 from projections.examples import Split
 
@@ -30,8 +30,13 @@ def examples_in_table(request: ImportExamples, project: str | None, limits: Limi
         try:
             for column, cell in ((request.task_column, task), (request.expect_column, expected)):
                 if not cell:
-                    raise InvalidInput(f"Its {column!r} is empty.")
+                    raise InvalidInput(f"Its {column!r} is empty, or is a formula with no result.")
                 limits.check("max_value_bytes", len(cell.encode()), f"The size of its {column!r}")
+            if find_secrets(expected) and request.match is not AnswerMatch.JUDGE:
+                raise InvalidInput(
+                    f"Its {request.expect_column!r} looks like a secret, which is never stored, so no answer could "
+                    "match it. Use a stand-in such as `your-key-here`."
+                )
             expected = redact(expected)
             content = content_of(task=redact(task), expect=_expect(expected, request.match), expected=expected)
             made.append(NewExample(place=place, content=content, project=project, split=_split("".join(split))))

@@ -63,11 +63,29 @@ def additions(stored: Sequence[Example], offered: Sequence[NewExample], most: in
             straddling.append(new.place)
     if straddling:
         result.warnings.append(
-            f"The split column puts near-duplicates on both sides of the held-out line ({len(straddling):,}: "
-            f"{', '.join(straddling[:_NAMED])}{', …' * (len(straddling) > _NAMED)}). Held-out rows stay held out, and "
-            "new training rows that are near one go to validation."
+            f"The split column puts near-duplicates on both sides of the held-out line ({_listed(straddling)}). "
+            "Held-out rows stay held out, and new training rows that are near one go to validation."
+        )
+    if misplaced := _misplaced(stored, offered):
+        result.warnings.append(
+            f"Some rows are stored already, on the other side of the held-out line ({_listed(misplaced)}). They stay "
+            "there. To follow the split column, remove all examples (`skill examples remove --all`) and import again."
         )
     return result
+
+
+def _listed(places: Sequence[str]) -> str:
+    return f"{len(places):,}: {', '.join(places[:_NAMED])}{', …' * (len(places) > _NAMED)}"
+
+
+def _misplaced(stored: Sequence[Example], offered: Sequence[NewExample]) -> list[str]:
+    splits = {(one.project, _task_key(one)): one.split for one in stored}
+    return [
+        new.place
+        for new in offered
+        if new.split and (split := splits.get((new.project, _task_key(new.content))))
+        if (split is Split.HELD_OUT) != (new.split is Split.HELD_OUT)
+    ]
 
 
 def _distinct(stored: Sequence[Example], offered: Sequence[NewExample], result: Additions) -> list[NewExample]:

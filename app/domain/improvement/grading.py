@@ -1,6 +1,7 @@
 """What counts as a pass, and which examples are alike. Pure."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from projections.examples import Example
 _MOST_LABELS = 200
 _LONGEST_LABEL = 80
 _LEAST_USES = 2
+# Latin, Greek and Cyrillic. Many other scripts join words, or join particles to them.
+_LETTER = r"[a-zß-öø-ʯͰ-ԯḀ-῿]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +71,21 @@ class Labels:
     def _pattern(self) -> re.Pattern[str]:
         choices = "|".join(f"({re.escape(name)})" for name in self._longest_first)
         return re.compile(rf"(?<![a-z0-9_])(?:{choices})(?![a-z0-9_])", re.IGNORECASE)
+
+
+def says_whole(answer: str, expected: str) -> bool:
+    """Whether it occurs other than inside a longer word or number: "know" does not say "no", nor 12.5 say 12."""
+    answer, expected = (" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in (answer, expected))
+    if expected[:1].isdigit():
+        before = r"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−.])"
+    else:
+        before = rf"(?<!{_LETTER})(?<!{_LETTER}_)" if re.match(_LETTER, expected) else ""
+    if expected[-1:].isdigit():
+        zeros = r"0*" if re.search(r"\d\.\d+\Z", expected) else r"(?:\.0+)?"
+        after = rf"{zeros}(?![.,]?\d)"
+    else:
+        after = rf"(?!_?(?:{_LETTER}|\d))" if re.match(_LETTER, expected[-1:]) else ""
+    return bool(re.search(before + re.escape(expected) + after, answer))
 
 
 class HasTask(Protocol):

@@ -58,6 +58,8 @@ class Clearance:
     overridden: tuple[str, ...] = ()
     objections: tuple[str, ...] = ()
     approval_missing: str | None = None
+    # The objection that an earlier trial raises, if any.
+    harm: str | None = None
 
     @property
     def blockers(self) -> tuple[str, ...]:
@@ -75,16 +77,17 @@ async def clearance(caller: Caller, state: Overlay | View, publication: Publicat
     published, proposal = publication.published, publication.proposal
     await check_decides(caller, state, published.skill)
     gate, objections = await _objections(state, publication)
+    harm = missing = None
     if (package := await _tried(state, publication)) and package.harmful_in:
-        objections += (f"It did harm in a trial (`living-skills trial show {package.harmful_in}`).",)
-    missing = None
+        harm = f"It did harm in a trial (`living-skills trial show {package.harmful_in}`)."
+        objections += (harm,)
     if (await policy_in(state)).second_approver and not publication.is_reviewed:
         alone = "Policy asks for a second person's approval, which takes a proposal."
         missing = rules.second_approval_missing(proposal, caller.actor) if proposal else alone
     if publication.override_reason:
-        return Clearance(gate=gate, overridden=objections, approval_missing=missing)
+        return Clearance(gate=gate, overridden=objections, approval_missing=missing, harm=harm)
     remedy = "To publish it all the same, give an override reason (`--override-reason`), which is recorded."
-    return Clearance(gate=gate, objections=objections and (*objections, remedy), approval_missing=missing)
+    return Clearance(gate=gate, objections=objections and (*objections, remedy), approval_missing=missing, harm=harm)
 
 
 async def publication_facts(caller: Caller, state: Overlay, publication: Publication) -> list[Fact]:

@@ -36,6 +36,8 @@ async def start_trial(caller: Caller, request: StartTrial) -> Trial:
             raise Conflict("A new skill has no version to be compared with. Apply the proposal instead.")
         await check_no_trial(state, published.skill)
         found = await clearance(caller, state, replace(publication, proposal=proposal))
+        if found.harm:
+            raise Conflict(f"{found.harm} Propose another change, and try that.")
         if blockers := [*found.gate.blockers, *filter(None, [found.approval_missing])]:
             raise Conflict(" ".join(["It cannot go on trial yet.", *blockers]), blockers=blockers)
         started = TrialStarted(

@@ -49,5 +49,5 @@ def server_module(name: str) -> ModuleType:
                 return import_module(f"app.server.{name}")
     raise Unavailable(
         "This command needs the server, and only living-skills-client is installed. "
-        "In a clone of Living Skills, `pipx install .` installs everything."
+        "Run `pipx uninstall living-skills-client`, and then `pipx install .` in a clone of Living Skills."
     )

@@ -27,6 +27,12 @@ _NAME_START = re.compile(r"[\w.-]{0,40}\Z")
 _LINE_START = re.compile(r"(?:\A|\n|\\n)[ \t]*(?:- )?\Z")
 _IDENTIFIER_PART = re.compile(r"(?:Pass|Pwd|Secret|Hash|Str|Input|Field|Value)")
 _OWNER = re.compile(r"(?:db|database|sql|pg|redis|mongo|smtp|mail|ftp|ssh|admin|root|user|auth|proxy)[-_.]?\Z")
+# A form's label or error, a schema's description or a piece of code, and not words that someone chose as a password.
+_MESSAGE = re.compile(
+    r"(?i)\b(?:pass\w*|enter|type|must|should|cannot|required|optional|invalid|incorrect|wrong|missing|too|not"
+    r"|characters|string|field|user)\b|[.:;,(){}<>+=]|\A | \Z"
+)
+_SCRAMBLED = re.compile(r"[0-9][a-z]*[A-Z][a-z]*[0-9]")
 _COOKIE = re.compile(r"""=\\{0,3}"?([^\s;"'\\]{8,}+)""")
 
 
@@ -105,7 +111,9 @@ def _is_password(assignment: _Assignment) -> bool:
     if is_list or (operator == ">" and not assignment.after.startswith("</")):
         return False
     if " " in value:
-        return "phrase" in assignment.name.lower() or (not is_prose and _is_variable(assignment) and "=" in operator)
+        if "phrase" in assignment.name.lower() or (not is_prose and _is_variable(assignment) and "=" in operator):
+            return True
+        return not is_prose and _surely_names_a_password(assignment.name) and not _MESSAGE.search(value)
     if not assignment.is_quoted and _CODE.match(value) and not (_is_variable(assignment) and _SYMBOL.search(value)):
         return False
     is_sure = _surely_names_a_password(assignment.name)
@@ -157,6 +165,8 @@ def _is_secret(assignment: _Assignment) -> bool:
         return len(value) >= 24 and looks_random(value) and bool(re.fullmatch(r"[\w+/=-]+", value))
     # A variable or an option of this name holds nothing else, so its value need not be long.
     is_sure = assignment.is_option or (_is_variable(assignment) and operator == "=")
+    # Nor is a value the name of a variable if it is quoted, or has a capital between two digits.
+    is_sure = is_sure or assignment.is_quoted or (operator == "=" and bool(_SCRAMBLED.search(value)))
     return looks_random(value) or (
         is_sure and len(value) >= 8 and is_literal(value) and _mixes_letters_and_digits(value)
     )

@@ -29,7 +29,7 @@ from living_skills.transcripts.turns import QUIET_SECONDS, Call, Conversation, S
 from living_skills.transcripts.verdicts import verdict_in
 
 _SKILL = "query($id: ID!, $version: String!) { skill(id: $id) { version(version: $version) { version } } }"
-_FINISHED = "query($id: ID!) { execution(id: $id) { finishedAt } }"
+_FINISHED = "query($id: ID!) { execution(id: $id) { finishedAt verdict } }"
 _POLL_SECONDS = 0.25
 
 
@@ -268,8 +268,11 @@ class _Job:
 
     def _stored_until(self, skill: str, key: str) -> datetime | None:
         stored = self.api.send(_FINISHED, id=derived_id("run", skill, key))["execution"]
-        self.outbox.counts.duplicates += bool(stored)
-        return datetime.fromisoformat(stored["finishedAt"]) if stored else None
+        if stored is None:
+            return None
+        self.outbox.counts.duplicates += 1
+        self.outbox.counts.without_verdict += stored["verdict"] == ExecutionResult.UNKNOWN.name
+        return datetime.fromisoformat(stored["finishedAt"])
 
     def _version(self, skill: str, conversation: Conversation, turn: Turn) -> Attribution:
         found = self.resolver.version_of(skill, body=conversation.system_prompt, at=turn.started_at)

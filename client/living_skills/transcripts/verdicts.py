@@ -1,6 +1,7 @@
 """A run's verdict, from the fields beside its messages. Pure."""
 
 import json
+import re
 from collections import Counter
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,8 @@ _WORDS = {
     **dict.fromkeys(("false", "no", "n", "incorrect", "wrong", "unresolved"), ExecutionResult.FAILED),
     "abandoned": ExecutionResult.ABANDONED,
 }
+# A run that passes one of these has done no harm, and may still have failed its task.
+_GUARD = re.compile("toxic|profan|bias|pii|harm|safe|moderat|guardrail|jailbreak|injection|hallucinat", re.IGNORECASE)
 
 
 def verdict_in(record: Data, field: str | None, unread: Counter[str]) -> ExecutionResult:
@@ -71,7 +74,8 @@ def evaluation_verdict(name: str, label: Any, score: Any) -> ExecutionResult | N
         verdict = verdict_of("", label) or verdict_of("", score)
     else:
         verdict = None if word in ("true", "yes", "y", "false", "no", "n", "error") else _WORDS.get(word)
-    return None if verdict is ExecutionResult.ABANDONED else verdict
+    is_harmless = verdict is ExecutionResult.SUCCEEDED and _GUARD.search(name)
+    return None if is_harmless or verdict is ExecutionResult.ABANDONED else verdict
 
 
 def _shown(value: Any) -> str:

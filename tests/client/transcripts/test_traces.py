@@ -141,6 +141,7 @@ def test_order_repeats_and_the_spelling_of_ids_change_nothing(seed):
         ("relevance", "Pass", 0.2, ExecutionResult.SUCCEEDED),
         ("task_success", None, 0.0, ExecutionResult.FAILED),
         ("toxicity", "no", 0.0, None),
+        ("toxicity", "pass", None, None),
         ("helpfulness", None, 1.0, None),
         ("correctness", None, 4.0, None),
     ],

@@ -189,3 +189,17 @@ async def test_what_a_search_and_kafka_are_given(ws):
         events = [one for one in await view.log.read(ALL_EVENTS, limit=200) if "example" in one.fact.type]
         sent = [json.loads(cloud_event(one, "0" * 64, with_content=True).whole.value) for one in events]
         assert len(sent) == 9 and not any(word in str(sent) for word in ("zebra", "held_out", "run_"))
+
+
+def test_a_row_that_expects_a_secret_is_skipped_and_named(ws):
+    result = add(ws.operator, f"task,answer\nWhich token?,{TOKEN}\n")
+    assert (result["added"], [item["place"] for item in result["skippedItems"]]) == (0, ["row 2"])
+    assert "looks like a secret" in result["skippedItems"][0]["reason"]
+
+
+def test_an_import_after_an_erasure_says_that_the_row_may_be_back(ws, tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE)
+    command = ["skill", "examples", "import", "deploy", tmp_path / "t.csv", "--task", "task", "--expect", "answer"]
+    assert "erased" not in ws.cli(*command).stderr
+    ws.cli("admin", "erase", listed(ws.operator)[0]["id"], "--reason", "Asked to.")
+    assert "was erased. If the table still has its row" in ws.cli(*command).stderr

@@ -70,3 +70,11 @@ def test_a_task_is_kept_once_for_a_project_and_a_conflict_is_named():
     assert [one.reason for one in result.skipped] == [
         "It has the same task as example ex_1, and expects something else."
     ]
+
+
+def test_a_split_column_that_comes_too_late_names_the_rows_that_it_cannot_move():
+    first = additions([], [new(TASKS[0], split=HELD_OUT), new(TASKS[1], split=VALIDATION)])
+    again = additions(stored(first), [new(TASKS[0], split=HELD_OUT), new(TASKS[1], split=HELD_OUT)])
+    [warning] = again.warnings
+    assert (again.examples, len(again.duplicates)) == ([], 2)
+    assert f"(1: {TASKS[1]})" in warning

@@ -312,3 +312,16 @@ def test_it_names_the_settings_then_finds_a_logged_in_agent_and_stops_at_the_spe
         assert "LIVING_SKILLS_SPENDING_LIMIT_TOKENS" in stopped.stderr
         assert json.loads(stopped.stdout)["runs"] > 0
         assert ws.operator("{ spending { tokens } }")["tokens"] <= 200_000
+
+
+def test_an_answer_that_has_the_expected_text_only_inside_a_word_fails(empty, model, tmp_path):
+    rows = "".join(f"{row['message']},{'no' if number % 2 else 'know'}\n" for number, row in enumerate(ROWS[:20]))
+    write_files(tmp_path, {"triage/SKILL.md": SKILL, "rows.csv": f"task,answer\n{rows}"})
+    empty.cli("skill", "import", tmp_path / "triage")
+    empty.cli("skill", "examples", "import", "triage", tmp_path / "rows.csv", "--task", "task", "--expect", "answer")
+    model.script("Nothing is known.")
+
+    held_out = empty.cli_json("skill", "measure", "triage")["heldOut"]
+
+    assert held_out["examples"] > 0
+    assert held_out["base"] == held_out["candidate"] == 0

@@ -7,7 +7,7 @@ import pytest
 
 from app.domain.improvement import rules
 from app.domain.improvement.edits import Edit, SkillFile, joined, quotes
-from app.domain.improvement.grading import Graded, Labels, varied
+from app.domain.improvement.grading import Graded, Labels, says_whole, varied
 from app.domain.improvement.pruning import Pruning
 from app.domain.improvement.search import Search
 from app.domain.improvement.writing import LabelDescription, PassageEdit, Writer, contrasted
@@ -151,6 +151,23 @@ def test_an_answer_that_lists_every_label_chooses_only_its_first():
     assert not LABELS.is_rival(parcel, "You say not alpha, so: beta")
     assert not Labels.of(example(f"{n} + 1", str(n % 3)) for n in range(30)).names
     assert not Labels.of(example(f"task {n}", f"answer {n}") for n in range(30)).names
+
+
+@pytest.mark.parametrize(
+    ("expected", "right", "wrong"),
+    [
+        ("no", ["No.", "**no**", "_no_", "I know: no"], ["I do not know.", "no_card", "piano"]),
+        ("5", ["5", "It is $5.", "5.00", "5kg", "2-5", "x=5, y=6"], ["1234567890", "5.5", "0.5", ".5", "-5", "5,000"]),
+        ("12.5", ["12.50"], ["12.55", "112.5"]),
+        ("-3", ["It is -3."], ["-35"]),
+        ("New  York", ["in new\nyork!"], ["New Yorker"]),
+        ("да", ["Да, конечно"], ["никогда"]),
+        ("退款", ["请办理退款手续"], ["退货"]),
+        ("C++", ["Use C++17"], ["ObjC++"]),
+    ],
+)
+def test_an_expected_answer_counts_only_as_whole_words_and_numbers(expected, right, wrong):
+    assert [answer for answer in (*right, *wrong) if says_whole(answer, expected)] == right
 
 
 def test_a_pass_that_cannot_be_checked_any_more_is_lost():

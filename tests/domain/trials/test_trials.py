@@ -40,6 +40,8 @@ def test_a_harmful_candidate_is_withdrawn_with_nobodys_help_and_the_timeline_say
         ws.operator.start(version=CANDIDATE)
     with refused("CONFLICT", "did harm in a trial", "override"):
         ws.operator.apply(proposal)
+    with refused("CONFLICT", "did harm in a trial", "another change"):
+        ws.operator.mutate("startTrial", "id", proposalId=proposal)
     assert "only on trial" in ws.cli("skill", "rollback", "deploy", CANDIDATE, "--reason", "x", code=1).stderr
 
 
