@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import yaml
 
 from app.domain.skills.discovery import read_task
-from app.domain.skills.ranking import WEIGHTS, Weights, ranked
+from app.domain.skills.ranking import WEIGHTS, SkillWeights, ranked
 from app.domain.skills.search_index import SKILLS
 from app.infra.search.arrays import Floats
 from app.infra.search.keywords import USUAL_BM25, Bm25
@@ -127,7 +127,7 @@ async def _cross_validate(
         corpus = await caller.indexes.of(SKILLS, caller.workspace).ready(await caller.position())
         tasks = [await read_task(caller, case.task) for case in cases]
 
-    def score(weights: Weights) -> Floats:
+    def score(weights: SkillWeights) -> Floats:
         found = (ranked(corpus, task, corpus.everything(), corpus.everything(), DEPTH, weights) for task in tasks)
         return scores_of([[folders[hit.id] for hit in hits] for hits in found], [case.needs for case in cases])
 

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import yaml
 
-from app.domain.knowledge.relevance import WEIGHTS, Query, Weights, fits
+from app.domain.knowledge.relevance import WEIGHTS, Query, RecallWeights, fits
 from app.domain.knowledge.search_index import KNOWLEDGE, PASSAGES
 from app.infra.search.arrays import Floats
 from app.infra.search.filters import having
@@ -97,7 +97,7 @@ async def _cross_validate(server: Server, projects: list[str], texts: list[str],
         contents = {item.id: item.content for item in await caller.view.find(Selection(Knowledge))}
         queries = [Query(text, await caller.indexes.model.embed_query(text, PASSAGES)) for text in texts]
 
-    def score(weights: Weights) -> Floats:
+    def score(weights: RecallWeights) -> Floats:
         found = (
             fits(items, query, having(items, "project", project), DEPTH, weights)
             for query, project in zip(queries, projects, strict=True)

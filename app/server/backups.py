@@ -11,7 +11,7 @@ from typing import IO
 from app.domain.skills.contents import files_of
 from app.infra.settings.server import Settings
 from app.infra.store.backup.export import export
-from app.infra.store.backup.file import Reader, Summary, is_backup
+from app.infra.store.backup.file import BackupReader, Summary, is_backup
 from app.infra.store.backup.restore import restore
 from app.infra.store.ledger import LEDGER
 from app.infra.store.mongo import Mongo
@@ -38,7 +38,7 @@ def back_up(file: Path, data_dir: Path | None, as_json: bool) -> None:
             draft.writelines(ApiClient.connect(asked).download("/v1/backup"))
         draft.flush()
         bar.update(task, description="Checking")
-        summary = Reader(Path(draft.name), "The backup as received", partial(bar.advance, task)).check()
+        summary = BackupReader(Path(draft.name), "The backup as received", partial(bar.advance, task)).check()
     _report(f"Backed up to {file}", file, summary, as_json)
 
 
@@ -47,10 +47,10 @@ def restore_into(file: Path, data_dir: Path | None, as_json: bool) -> None:
     with progress() as bar:
         task = bar.add_task("Checking", total=None)
         # All of it first, so that a bad file leaves nothing behind.
-        summary = Reader(file, str(file), partial(bar.advance, task)).check()
+        summary = BackupReader(file, str(file), partial(bar.advance, task)).check()
         bar.reset(task, description="Restoring", total=sum(counts.events for counts in summary.workspaces))
         with serving_database(settings, note) as url:
-            items = Reader(file, str(file), partial(bar.advance, task))
+            items = BackupReader(file, str(file), partial(bar.advance, task))
             asyncio.run(restore(url, settings.mongo_database, items, files_of))
     _report(f"Restored the backup of {summary.created_at}", file, summary, as_json)
     note(f"Start it with `living-skills serve{f' --data-dir {data_dir}' if data_dir else ''}`.")

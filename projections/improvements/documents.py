@@ -5,7 +5,7 @@ from typing import Any
 
 from projections.documents import Document, compound_id, record
 from projections.events import Actor
-from projections.improvements.events import Comparison, ImprovementKind, ImprovementPhase, ImprovementState, KeptEdit
+from projections.improvements.events import ImprovementKind, ImprovementPhase, ImprovementState, KeptEdit, PairedCounts
 
 
 @record
@@ -32,8 +32,8 @@ class Improvement(Document):
     finished_at: datetime | None = None
     proposal_id: str | None = None
     evaluation_id: str | None = None
-    validation: Comparison | None = None
-    held_out: Comparison | None = None
+    validation: PairedCounts | None = None
+    held_out: PairedCounts | None = None
     edits: tuple[KeptEdit, ...] = ()
     tokens_added: int | None = None
     erased: bool = False

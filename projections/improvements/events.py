@@ -40,7 +40,7 @@ class EditKind(StrEnum):
     WORKED_EXAMPLE = "worked_example"
 
 
-class Comparison(Value):
+class PairedCounts(Value):
     """Two texts on the same examples. `base` and `candidate` count passes."""
 
     examples: int
@@ -191,8 +191,8 @@ class ImprovementEnded(ImprovementFact):
     state: ImprovementState
     proposal: str | None = None
     evaluation: str | None = None
-    validation: Comparison | None = None
-    held_out: Comparison | None = None
+    validation: PairedCounts | None = None
+    held_out: PairedCounts | None = None
     edits: tuple[KeptEdit, ...] = ()
     tokens_added: int | None = None
     content: Conclusion | None = None

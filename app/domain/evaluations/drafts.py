@@ -8,7 +8,7 @@ from typing import Any
 
 from app.domain.evaluations.assertions import cut, shown
 from app.domain.evaluations.personal.detection import json_in
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.infra.store.view import View
 from living_skills.ids import digest_of_json
 from living_skills.packages.cases.files import as_yaml
@@ -32,7 +32,7 @@ async def definition_of(view: View, candidate: CaseCandidate) -> str | None:
 
 
 async def first_steps(view: View, run: Execution) -> list[Step]:
-    steps = (await read_steps(view, [Span(run.id, 0, min(run.step_count, STEPS))]))[0] if run.step_count else []
+    steps = (await read_steps(view, [RunSlice(run.id, 0, min(run.step_count, STEPS))]))[0] if run.step_count else []
     return [step for _, step in steps]
 
 

@@ -11,7 +11,7 @@ from app.domain.evaluations.drafts import STEPS, expected_after_failure
 from app.domain.examples.rules import NewExample, content_of
 from app.domain.executions.messages import read_messages
 from app.domain.executions.queries import assessments_of
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.infra.store.view import View
 from living_skills.enums import ExecutionResult, Speaker
 from living_skills.errors import InvalidInput
@@ -53,8 +53,8 @@ def obstacle(run: Execution) -> str | None:
 
 
 async def examples_of(view: View, runs: Sequence[Execution]) -> list[NewExample | Omission]:
-    steps = await read_steps(view, [Span(run.id, 0, run.step_count) for run in runs])
-    messages = await read_messages(view, [Span(run.id, 0, run.message_count) for run in runs])
+    steps = await read_steps(view, [RunSlice(run.id, 0, run.step_count) for run in runs])
+    messages = await read_messages(view, [RunSlice(run.id, 0, run.message_count) for run in runs])
     made: list[NewExample | Omission] = []
     for run, taken, said in zip(runs, steps, messages, strict=True):
         try:

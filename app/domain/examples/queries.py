@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from app.domain.access.caller import Caller
 from app.domain.examples.similarity import groups_of
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.domain.runners.replay import recorded
 from app.infra.store.log import EVERYONE
 from app.infra.store.view import Selection, View
@@ -52,7 +52,7 @@ async def as_case(view: View, example: Example) -> Case:
     if example.execution_id is None:
         return case
     run = await view.get(Execution, example.execution_id)
-    steps = (await read_steps(view, [Span(run.id, 0, run.step_count)]))[0] if run and run.step_count else []
+    steps = (await read_steps(view, [RunSlice(run.id, 0, run.step_count)]))[0] if run and run.step_count else []
     return replace(case, recorded_calls=tuple(recorded(step) for _, step in steps))
 
 

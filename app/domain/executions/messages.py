@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from app.domain.executions.requests import ReportedMessage
-from app.domain.executions.steps import INLINE_BYTES, Span, in_chunks, stored_as_blobs
+from app.domain.executions.steps import INLINE_BYTES, RunSlice, in_chunks, stored_as_blobs
 from app.infra.store.blobs import Blobs
 from app.infra.store.view import View
 from living_skills.limits import Limits
@@ -28,7 +28,7 @@ async def in_blobs(blobs: Blobs, execution_id: str, batches: Sequence[MessageBat
     return [MessageBatch(count=batch.count, blob=digest) for batch, digest in zip(batches, digests, strict=True)]
 
 
-async def read_messages(view: View, spans: Sequence[Span]) -> list[list[tuple[int, Message]]]:
+async def read_messages(view: View, spans: Sequence[RunSlice]) -> list[list[tuple[int, Message]]]:
     """Each span's messages with their indexes. Only the blobs that hold them are read."""
     runs = await view.get_many(Execution, (span.execution_id for span in spans))
     events = await view.log.at([run.messages_position for run in runs.values() if run.messages_position])
@@ -53,7 +53,7 @@ async def read_messages(view: View, spans: Sequence[Span]) -> list[list[tuple[in
     return await asyncio.to_thread(read) if stored else read()
 
 
-def _overlapping(fact: ExecutionTranscribed | None, span: Span) -> list[tuple[int, MessageBatch]]:
+def _overlapping(fact: ExecutionTranscribed | None, span: RunSlice) -> list[tuple[int, MessageBatch]]:
     """Each with the index of its first message."""
     found, first = [], 0
     for batch in fact.content.batches if fact and fact.content else ():

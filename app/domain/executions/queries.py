@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.infra.inputs.base import Input, Moment, Text
 from app.infra.store.conditions import Between, Mentions
 from app.infra.store.log import EventFilter
@@ -165,7 +165,7 @@ class AlignedSteps:
 async def align(view: View, left: Execution, right: Execution) -> list[AlignedSteps]:
     """Pairs calls of the same tool, keeping the order of both runs."""
     ours, theirs = await read_steps(
-        view, [Span(run.id, 0, min(run.step_count, COMPARED_STEPS)) for run in (left, right)]
+        view, [RunSlice(run.id, 0, min(run.step_count, COMPARED_STEPS)) for run in (left, right)]
     )
     tools = [step.tool for _, step in ours], [step.tool for _, step in theirs]
     rows: list[AlignedSteps] = []

@@ -148,7 +148,7 @@ def _failing_tool(step: Step) -> str | None:
 
 
 @dataclass(frozen=True)
-class Span:
+class RunSlice:
     """The steps or messages of a run from `start` up to, and not including, `stop`."""
 
     execution_id: str
@@ -156,7 +156,7 @@ class Span:
     stop: int
 
 
-async def read_steps(view: View, spans: Sequence[Span]) -> list[list[tuple[int, Step]]]:
+async def read_steps(view: View, spans: Sequence[RunSlice]) -> list[list[tuple[int, Step]]]:
     """Each span's steps with their indexes, in at most four round trips however many spans there are."""
     runs = await view.get_many(Execution, (span.execution_id for span in spans))
     of_runs = [(span, runs[span.execution_id]) for span in spans if span.execution_id in runs]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from app.domain.access.caller import Caller
 from app.domain.improvement import reports, rules
-from app.domain.improvement.edits import Edit, SkillFile, line_digest, quotes
+from app.domain.improvement.edits import SkillFile, TextEdit, line_digest, quotes
 from app.domain.proposals.commands import opening
 from app.domain.proposals.preparation import Base, PreparedCandidate, prepare
 from app.domain.proposals.rebase import catch_up
@@ -22,13 +22,13 @@ from living_skills.limits import Limits
 from living_skills.packages.package import Package
 from projections.executions import Execution
 from projections.improvements import (
-    Comparison,
     Conclusion,
     EditKind,
     Improvement,
     ImprovementEnded,
     ImprovementState,
     KeptEdit,
+    PairedCounts,
     Worth,
     about,
 )
@@ -39,11 +39,11 @@ from projections.skills import Skill
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class SearchOutcome:
     state: ImprovementState
     reason: str | None = None
-    validation: Comparison | None = None
-    held_out: Comparison | None = None
+    validation: PairedCounts | None = None
+    held_out: PairedCounts | None = None
     evaluation: str | None = None
     edits: tuple[KeptEdit, ...] = ()
     texts: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Outcome:
     # The base, and the base with the edits.
     packages: tuple[Package, Package] | None = None
 
-    def having(self, file: SkillFile, kept: Mapping[Edit, Worth | None], sources: Sequence[str]) -> "Outcome":
+    def having(self, file: SkillFile, kept: Mapping[TextEdit, Worth | None], sources: Sequence[str]) -> "SearchOutcome":
         """`sources` are the words of customers that the edits may have copied."""
         edits = tuple(kept)
         lines = file.lines_of(edits)
@@ -81,7 +81,7 @@ class Outcome:
         return prepare(improvement.skill_id, Base(improvement.base_version, base), edited, Bump.MINOR, limits)
 
 
-async def conclude(caller: Caller, improvement: Improvement, outcome: Outcome) -> None:
+async def conclude(caller: Caller, improvement: Improvement, outcome: SearchOutcome) -> None:
     """If the skill has moved on meanwhile, the proposal is opened on its own base, and rebased like any other."""
     candidate = None
     if outcome.state is ImprovementState.PROPOSED:
@@ -111,7 +111,7 @@ async def conclude(caller: Caller, improvement: Improvement, outcome: Outcome) -
 
 
 def _proposed(
-    improvement: Improvement, outcome: Outcome, candidate: PreparedCandidate, draft: Proposal | None
+    improvement: Improvement, outcome: SearchOutcome, candidate: PreparedCandidate, draft: Proposal | None
 ) -> SkillProposed:
     """Its words quote no example, so they need no erasing with one."""
     held_out = outcome.held_out

@@ -7,7 +7,7 @@ from typing import Any
 from app.domain.examples.queries import is_held_out
 from app.domain.executions.messages import read_messages
 from app.domain.executions.queries import assessments_of
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.domain.improvement.grading import nearest
 from app.domain.provenance.graph import links
 from app.domain.signals.patterns import patterns_in
@@ -58,8 +58,8 @@ async def _usable(view: View, runs: Sequence[Execution]) -> list[Execution]:
 
 async def record_of(view: View, run: Execution) -> str:
     """What went wrong comes first, since a long record loses its middle."""
-    (steps,) = await read_steps(view, [Span(run.id, 0, min(run.step_count, _STEPS))]) if run.step_count else ([],)
-    (messages,) = await read_messages(view, [Span(run.id, 0, _STEPS)])
+    (steps,) = await read_steps(view, [RunSlice(run.id, 0, min(run.step_count, _STEPS))]) if run.step_count else ([],)
+    (messages,) = await read_messages(view, [RunSlice(run.id, 0, _STEPS)])
     said = [((one.steps_before, 0), f"{one.role}: {_short(one.text)}") for _, one in messages]
     done = [((index, 1), _call(step)) for index, step in steps]
     lines = [

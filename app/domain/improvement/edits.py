@@ -28,7 +28,7 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Edit:
+class TextEdit:
     kind: EditKind
     text: str
     # The characters of the base's file that it replaces. None adds it at the end.
@@ -39,7 +39,7 @@ class Edit:
     execution_ids: tuple[str, ...] = ()
     knowledge_ids: tuple[str, ...] = ()
 
-    def clashes_with(self, other: "Edit") -> bool:
+    def clashes_with(self, other: "TextEdit") -> bool:
         if self.text and self.text == other.text:
             return True
         return bool(self.span and other.span and self.span[0] < other.span[1] and other.span[0] < self.span[1])
@@ -60,10 +60,10 @@ class SkillFile:
         header_lines = with_unix_newlines(self.text).count("\n") - self.instructions().count("\n")
         return [0, *(end.end() for end in _LINE_END.finditer(self.text))][header_lines]
 
-    def instructions(self, edits: Sequence[Edit] = ()) -> str:
+    def instructions(self, edits: Sequence[TextEdit] = ()) -> str:
         return instructions_of(self.edited(edits).skill_file.content)
 
-    def edited(self, edits: Sequence[Edit]) -> Package:
+    def edited(self, edits: Sequence[TextEdit]) -> Package:
         if not edits:
             return self.package
         file = self.package.skill_file
@@ -76,7 +76,7 @@ class SkillFile:
         content = spliced(file.content, self._body_start, len(self.text), "Do the task.\n")
         return Package.restore([replace(file, content=content)])
 
-    def lines_of(self, edits: Sequence[Edit]) -> list[list[str]]:
+    def lines_of(self, edits: Sequence[TextEdit]) -> list[list[str]]:
         """For each edit, the whole lines that hold its text once all are applied."""
         text, spans = self._applied(edits)
         found = []
@@ -104,7 +104,7 @@ class SkillFile:
         found = list(pattern.finditer(self.text, self._body_start))
         return (found[0].end(), found[0].end()) if len(found) == 1 else None
 
-    def allows(self, edit: Edit) -> bool:
+    def allows(self, edit: TextEdit) -> bool:
         """Whatever a model was talked into, an edit is small, and brings no address, secret or personal detail."""
         text, replaced = edit.text, self.text[slice(*edit.span or (0, 0))]
         if text.strip() == replaced.strip() or (not replaced and self.find(text)):
@@ -116,7 +116,7 @@ class SkillFile:
             return False
         return bool(self.instructions([edit]).strip()) and not breaches(self.edited([edit]), self.package)
 
-    def _applied(self, edits: Sequence[Edit]) -> tuple[str, list[Span]]:
+    def _applied(self, edits: Sequence[TextEdit]) -> tuple[str, list[Span]]:
         """The file's text, and where each edit stands in it."""
         newline = found[0] if (found := _LINE_END.search(self.text)) else "\n"
         text, position, spans = "", 0, {}
@@ -133,7 +133,7 @@ class SkillFile:
         return text, [spans[edit] for edit in edits]
 
 
-def joined(edits: Sequence[Edit], newer: Iterable[Edit]) -> tuple[Edit, ...]:
+def joined(edits: Sequence[TextEdit], newer: Iterable[TextEdit]) -> tuple[TextEdit, ...]:
     """A newer edit of a passage takes the place of the older one."""
     for edit in newer:
         edits = [*(other for other in edits if not edit.clashes_with(other)), edit]

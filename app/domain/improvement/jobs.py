@@ -4,7 +4,7 @@ import logging
 
 from app.domain.access.caller import Caller
 from app.domain.improvement.commands import start
-from app.domain.improvement.conclusion import Outcome, conclude
+from app.domain.improvement.conclusion import SearchOutcome, conclude
 from app.domain.improvement.plan import plan_of
 from app.domain.improvement.queries import improvements
 from app.domain.improvement.requests import ImproveSkill
@@ -49,7 +49,7 @@ async def _work(job: Job) -> None:
             raise
         except Refusal as refusal:
             reason = refusal.message
-    await conclude(caller, improvement, Outcome(state=ImprovementState.FAILED, reason=reason))
+    await conclude(caller, improvement, SearchOutcome(state=ImprovementState.FAILED, reason=reason))
 
 
 async def _fill_drafts(caller: Caller, events: list[Event]) -> None:

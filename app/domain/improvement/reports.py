@@ -1,7 +1,7 @@
 """An improvement's result in a sentence or two, for every interface. It quotes no example. Pure."""
 
 from app.domain.improvement.rules import fewest_wins
-from projections.improvements import Comparison, Improvement, ImprovementKind, ImprovementState
+from projections.improvements import Improvement, ImprovementKind, ImprovementState, PairedCounts
 
 UNTESTED = (
     "Untested: it was written from failed and successful runs, and there are no examples to measure it on. "
@@ -26,11 +26,11 @@ def summary_of(improvement: Improvement) -> str:
     return " ".join(filter(None, ["No improvement found.", _why_none(held_out) if held_out else None, reason]))
 
 
-def gain_in(held_out: Comparison) -> str:
+def gain_in(held_out: PairedCounts) -> str:
     return _passes(held_out, "before", "with the change")
 
 
-def _why_none(held_out: Comparison) -> str:
+def _why_none(held_out: PairedCounts) -> str:
     if held_out.candidate is None:
         return (
             f"No edit did better on the validation examples. The skill passes {held_out.base} of "
@@ -43,12 +43,12 @@ def _why_none(held_out: Comparison) -> str:
     return f"{gain_in(held_out)} A proposal needs p ≤ {held_out.threshold:.2g}.{more}"
 
 
-def _passes(held_out: Comparison, before: str, after: str) -> str:
+def _passes(held_out: PairedCounts, before: str, after: str) -> str:
     return (
         f"Of {held_out.examples} held-out examples, {held_out.base} passed {before} and {held_out.candidate} {after}: "
         f"{len(held_out.won)} won, {len(held_out.lost)} lost, p = {held_out.p_value:.2g}.{_unchecked(held_out)}"
     )
 
 
-def _unchecked(held_out: Comparison) -> str:
+def _unchecked(held_out: PairedCounts) -> str:
     return f" {held_out.not_checked} could not be checked." if held_out.not_checked else ""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from app.domain.improvement.grading import Graded
-from projections.improvements import Comparison
+from projections.improvements import PairedCounts
 
 DEFAULT_BUDGET = 1000
 LEAST_BUDGET = 10
@@ -31,13 +31,13 @@ def minibatch_size(search_budget: int, train: int) -> int:
     return max(1, min(_MINIBATCH, train, search_budget // 12))
 
 
-def compared(base: Sequence[Graded], candidate: Sequence[Graded] | None) -> Comparison:
+def compared(base: Sequence[Graded], candidate: Sequence[Graded] | None) -> PairedCounts:
     """A pass that can no longer be checked is lost, and one that could not be checked before is not won.
 
     Otherwise a change could gain by sending the agent where no record can follow it.
     """
     pairs = list(zip(base, candidate or base, strict=True))
-    return Comparison(
+    return PairedCounts(
         examples=len(base),
         base=passes(base),
         candidate=None if candidate is None else passes(candidate),
@@ -69,7 +69,7 @@ def fewest_wins(threshold: float) -> int:
     return math.ceil(-math.log2(threshold))
 
 
-def tested(comparison: Comparison, use: int) -> Comparison:
+def tested(comparison: PairedCounts, use: int) -> PairedCounts:
     chance = p_value(len(comparison.won), len(comparison.lost))
     return comparison.model_copy(update={"p_value": chance, "threshold": threshold(use)})
 

@@ -12,12 +12,12 @@ from itertools import cycle, islice
 from typing import Any, Protocol, TypeVar, cast
 
 from app.domain.improvement import rules
-from app.domain.improvement.edits import Edit
+from app.domain.improvement.edits import TextEdit
 from app.domain.improvement.grading import Graded
 from projections.examples import Example
 
 T = TypeVar("T")
-Edits = tuple[Edit, ...]
+Edits = tuple[TextEdit, ...]
 
 _MOST_ROUNDS = 30
 # Rounds in a row that may bring no better candidate.
@@ -32,7 +32,7 @@ class Measuring(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Search:
+class EditSearch:
     train: Sequence[Example]
     validation: Sequence[Example]
     measuring: Measuring
@@ -45,12 +45,12 @@ class Search:
         while True:
             try:
                 return await asyncio.to_thread(_Adapter(self, budget, iter(answers)).optimize)
-            except _Waiting as waiting:
+            except _Paused as waiting:
                 step = waiting.step
             answers.append(await step())
 
 
-class _Waiting(BaseException):
+class _Paused(BaseException):
     """No `Exception`, which gepa would take for a failed round."""
 
     def __init__(self, step: Callable[[], Awaitable[Any]]) -> None:
@@ -61,7 +61,7 @@ class _Waiting(BaseException):
 class _Adapter:
     """gepa's adapter, sampler, stopper and logger. To gepa, a candidate is its number in `candidates`."""
 
-    search: Search
+    search: EditSearch
     budget: int
     answers: Iterator[Any]
     candidates: list[Edits] = field(default_factory=lambda: [()])
@@ -131,4 +131,4 @@ class _Adapter:
     def _wait(self, step: Callable[[], Awaitable[T]]) -> T:
         for answer in self.answers:
             return cast(T, answer)
-        raise _Waiting(step)
+        raise _Paused(step)

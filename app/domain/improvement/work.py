@@ -12,16 +12,16 @@ from app.domain.evaluations.attempts import harness_for
 from app.domain.evaluations.commands import evaluate_found
 from app.domain.evaluations.gate import standing
 from app.domain.improvement import rules
-from app.domain.improvement.conclusion import Outcome, conclude
+from app.domain.improvement.conclusion import SearchOutcome, conclude
 from app.domain.improvement.contrast import record_of
-from app.domain.improvement.edits import Edit, SkillFile
+from app.domain.improvement.edits import SkillFile, TextEdit
 from app.domain.improvement.grading import Labels, varied
 from app.domain.improvement.measuring import Measurer
 from app.domain.improvement.pruning import Pruning
 from app.domain.improvement.queries import improvements, starts_of
 from app.domain.improvement.questions import Questions
-from app.domain.improvement.search import Search
-from app.domain.improvement.writing import Writer, contrasted
+from app.domain.improvement.search import EditSearch
+from app.domain.improvement.writing import EditWriter, contrasted
 from app.domain.llm.fallback import with_any_model
 from app.domain.skills.contents import load_package
 from app.infra.inputs.base import Request
@@ -68,14 +68,14 @@ class _Work:
     started: ImprovementStarted
     file: SkillFile
 
-    async def search(self) -> Outcome:
+    async def search(self) -> SearchOutcome:
         train = await self._load(Example, self.started.train)
         validation = await self._load(Example, self.started.validation)
         measurer = await self._measurer(Labels.of([*train, *validation]))
         kept = await self._best_edits(measurer, train, validation)
         edits = tuple(kept)
         before, after = await measurer.measure((), validation), await measurer.measure(edits, validation)
-        outcome = Outcome(state=ImprovementState.NO_IMPROVEMENT, validation=rules.compared(before, after))
+        outcome = SearchOutcome(state=ImprovementState.NO_IMPROVEMENT, validation=rules.compared(before, after))
 
         # Only now are the held-out examples loaded.
         held_out, package = await self._load(Example, self.started.held_out), self.file.edited(edits)
@@ -90,7 +90,7 @@ class _Work:
         outcome = await asyncio.to_thread(outcome.having, self.file, kept, [*(one.task for one in train), *answers])
         return await self._if_no_case_breaks(outcome) if comparison.is_significant else outcome
 
-    async def write_untested(self) -> Outcome:
+    async def write_untested(self) -> SearchOutcome:
         runs = await self._load(Execution, self.started.executions)
         records = {run.id: await record_of(self.caller.view, run) for run in runs}
         failed = [run.id for run in runs if run.verdict is ExecutionResult.FAILED]
@@ -102,24 +102,24 @@ class _Work:
             edit = await contrasted(questions.ask, self.file, (), failures, successes, knowledge)
             if edit and self.file.allows(edit):
                 kept = {replace(edit, execution_ids=(*shown, *succeeded)): None}
-                return Outcome(state=ImprovementState.PROPOSED).having(self.file, kept, list(records.values()))
+                return SearchOutcome(state=ImprovementState.PROPOSED).having(self.file, kept, list(records.values()))
         reason = "The learning model wrote no edit that could be used. Try again, or use an abler model."
-        return Outcome(state=ImprovementState.NO_IMPROVEMENT, reason=reason)
+        return SearchOutcome(state=ImprovementState.NO_IMPROVEMENT, reason=reason)
 
-    async def measure(self) -> Outcome:
+    async def measure(self) -> SearchOutcome:
         held_out = await self._load(Example, self.started.held_out)
         measurer = await self._measurer(Labels.of(held_out))
         await self._advance(ImprovementPhase.TESTING)
         having = await measurer.results(self.file.package, held_out, must_work=True)
         lacking = await measurer.results(self.file.emptied(), held_out, must_work=False)
         comparison = await asyncio.to_thread(rules.tested, rules.compared(lacking, having), 1)
-        return Outcome(state=ImprovementState.MEASURED, held_out=comparison)
+        return SearchOutcome(state=ImprovementState.MEASURED, held_out=comparison)
 
     async def _best_edits(
         self, measurer: Measurer, train: Sequence[Example], validation: Sequence[Example]
-    ) -> Mapping[Edit, Worth]:
+    ) -> Mapping[TextEdit, Worth]:
         has_writer = self.improvement.writer and self.caller.settings.model_for(Purpose.LEARNING)
-        writer = Writer(
+        writer = EditWriter(
             file=self.file,
             train=train,
             labels=measurer.labels,
@@ -127,13 +127,13 @@ class _Work:
             ask=(await self._questions()).ask if has_writer else None,
             most_edits=len(validation),
         )
-        edits = await Search(
+        edits = await EditSearch(
             train=varied(train, writer.labels), validation=validation, measuring=measurer, revise=writer.revise
         ).best()
         await self._advance(ImprovementPhase.PRUNING)
         return await Pruning(edits=edits, train=train, validation=validation, measuring=measurer).kept()
 
-    async def _if_no_case_breaks(self, outcome: Outcome) -> Outcome:
+    async def _if_no_case_breaks(self, outcome: SearchOutcome) -> SearchOutcome:
         caller, improvement = self.caller, self.improvement
         candidate = await asyncio.to_thread(outcome.prepared, improvement, caller.limits)
         if not candidate.as_fields()["has_cases"]:

@@ -10,7 +10,7 @@ from functools import partial
 
 from pydantic import BaseModel, Field
 
-from app.domain.improvement.edits import LONGEST, Edit, SkillFile, joined
+from app.domain.improvement.edits import LONGEST, SkillFile, TextEdit, joined
 from app.domain.improvement.grading import Graded, Labels, nearest
 from app.domain.improvement.search import Edits
 from app.infra.llm.prompt_files import load_prompt, shortened, untrusted
@@ -62,7 +62,7 @@ Ask = Callable[[Question], Awaitable[LabelDescription | PassageEdit | None]]
 
 
 @dataclass(kw_only=True)
-class Writer:
+class EditWriter:
     file: SkillFile
     train: Sequence[Example]
     labels: Labels
@@ -85,7 +85,7 @@ class Writer:
 
     async def _written(
         self, parent: Edits, runs: Sequence[Graded], failures: Sequence[Graded], room: int
-    ) -> list[Edit]:
+    ) -> list[TextEdit]:
         form = [self._answer_form(runs)] if all(edit.kind is not EditKind.ANSWER_FORM for edit in parent) else []
         edits, has = self._allowed(form), {edit.label for edit in parent if edit.kind is EditKind.DESCRIPTION}
         if self.ask is None:
@@ -100,7 +100,7 @@ class Writer:
             edits += self._allowed([await step()])
         return edits
 
-    def _allowed(self, edits: Iterator[Edit | None] | Sequence[Edit | None]) -> list[Edit]:
+    def _allowed(self, edits: Iterator[TextEdit | None] | Sequence[TextEdit | None]) -> list[TextEdit]:
         return [edit for edit in edits if edit and self.file.allows(edit)]
 
     def _confused(self, failures: Sequence[Graded]) -> list[str]:
@@ -123,7 +123,7 @@ class Writer:
             groups, left = [*groups, left[:_CONTRASTED]], left[_CONTRASTED:]
         return groups
 
-    def _answer_form(self, runs: Sequence[Graded]) -> Edit | None:
+    def _answer_form(self, runs: Sequence[Graded]) -> TextEdit | None:
         vague = [one.example for one in runs if one.passed is False and len(self.labels.named_in(one.answer)) != 1]
         if not (self.labels.names and vague):
             return None
@@ -132,7 +132,7 @@ class Writer:
             text = "Answer with exactly one of the choices, as it is spelled, and nothing else."
         return _edit(EditKind.ANSWER_FORM, text, vague)
 
-    async def _describe(self, ask: Ask, label: str) -> Edit | None:
+    async def _describe(self, ask: Ask, label: str) -> TextEdit | None:
         own = [one for one in self.train if one.expected == label][:_SHOWN_OF_A_LABEL]
         others = nearest(own, (one for one in self.train if one.expected != label))[:_CONTRASTED]
 
@@ -154,7 +154,7 @@ class Writer:
 
     async def _rule(
         self, ask: Ask, parent: Edits, failures: Sequence[Graded], successes: Sequence[Graded]
-    ) -> Edit | None:
+    ) -> TextEdit | None:
         similar = nearest(failures, successes)[:_CONTRASTED]
         records = [[_record(one) for one in group] for group in (failures, similar)]
         edit = await contrasted(ask, self.file, parent, records[0], records[1], self.knowledge)
@@ -170,7 +170,7 @@ async def contrasted(
     failures: Sequence[str],
     successes: Sequence[str],
     knowledge: Sequence[Knowledge],
-) -> Edit | None:
+) -> TextEdit | None:
     """One edit, from the records of some failures beside those of similar successes."""
 
     def prompt(room: int) -> str:
@@ -188,10 +188,10 @@ async def contrasted(
     if not span and text and (after := file.find(answer.after or "")):
         text, span = f"\n{text}", file.end_of_line(after[1])
     used = tuple(item.id for number, item in enumerate(knowledge, 1) if number in (answer.notes or ()))
-    return Edit(kind=EditKind.RULE, text=text, span=span, knowledge_ids=used)
+    return TextEdit(kind=EditKind.RULE, text=text, span=span, knowledge_ids=used)
 
 
-def _worked_example(failure: Graded) -> Edit | None:
+def _worked_example(failure: Graded) -> TextEdit | None:
     example = failure.example
     if not example.expected:
         return None
@@ -199,9 +199,9 @@ def _worked_example(failure: Graded) -> Edit | None:
     return replace(_edit(EditKind.WORKED_EXAMPLE, text, [example]), label=example.expected)
 
 
-def _edit(kind: EditKind, text: str, examples: Sequence[Example]) -> Edit:
+def _edit(kind: EditKind, text: str, examples: Sequence[Example]) -> TextEdit:
     runs = tuple(one.execution_id for one in examples if one.execution_id)
-    return Edit(kind=kind, text=text, example_ids=tuple(one.id for one in examples), execution_ids=runs)
+    return TextEdit(kind=kind, text=text, example_ids=tuple(one.id for one in examples), execution_ids=runs)
 
 
 def _record(run: Graded) -> str:

@@ -32,7 +32,7 @@ _WORDS_IN_A_REASON = 5
 
 
 @dataclass(frozen=True)
-class Weights:
+class RecallWeights:
     """`benchmarks/recall.py` cross-validates these."""
 
     finalists: int = 60
@@ -43,7 +43,7 @@ class Weights:
     neighbours: float = 0.5
 
 
-WEIGHTS = Weights()
+WEIGHTS = RecallWeights()
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Fit(NamedTuple):
             yield f"{'close' if self.cosine >= _CLOSE else 'near'} in meaning ({self.cosine:.2f})"
 
 
-def fits(items: Items, query: Query, allowed: Mask, count: int, weights: Weights = WEIGHTS) -> list[Fit]:
+def fits(items: Items, query: Query, allowed: Mask, count: int, weights: RecallWeights = WEIGHTS) -> list[Fit]:
     """The allowed items that fit best, the best first: at least `count` of them, relevant or not."""
     if not allowed.any():
         return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from app.infra.search.arrays import Mask
 from app.infra.search.corpus import Corpus, IndexEntry
 from app.infra.search.filters import having, label
-from app.infra.search.index import Index, Stage
+from app.infra.search.index import Index, IndexStage
 from app.infra.search.source import SINCE, IndexSource
 from app.infra.search.text import passages_of, terms_of
 from app.infra.store.view import Selection, View
@@ -23,8 +23,8 @@ PASSAGES = 4
 # How long a write waits for an index that is loading.
 LOAD_WAIT_SECONDS = 0.5
 NOTICES = {
-    Stage.KEYWORDS: "The index is still loading, so knowledge may be missing.",
-    Stage.MEANING: "The index is behind: some knowledge can be found only by keywords for now.",
+    IndexStage.KEYWORDS: "The index is still loading, so knowledge may be missing.",
+    IndexStage.MEANING: "The index is behind: some knowledge can be found only by keywords for now.",
 }
 
 _BYTES_PER_TOKEN = 4

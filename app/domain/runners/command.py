@@ -12,7 +12,7 @@ from app.domain.runners.grants import Grants
 from app.domain.runners.interface import CaseInput, Observed, RunnerError
 from app.domain.runners.presets import PRESETS, AgentBroke, installation_of
 from app.domain.runners.protocol import description_of, observe, prompt_for
-from app.domain.runners.replay import Replay
+from app.domain.runners.replay import ToolReplay
 from app.domain.runners.sandbox import FIRST_FILES, FinishedProcess, Sandbox, fill, kind_of
 from app.infra.settings.server import Settings
 from living_skills.jsonvalues import mend_text
@@ -48,7 +48,7 @@ class CommandRunner:
         observed = await self._run(case_input)
         if calls and observed.steps is None:
             return replace(observed, unanswered="The runner did not report its tool calls.")
-        unanswered = None if calls is None else Replay(calls).first_unanswered(observed.steps or ())
+        unanswered = None if calls is None else ToolReplay(calls).first_unanswered(observed.steps or ())
         return replace(observed, unanswered=unanswered)
 
     async def _run(self, case_input: CaseInput) -> Observed:

@@ -24,7 +24,7 @@ def no_reply(tool: str) -> str:
     return f"The recorded run never called {tool} with these arguments, so nobody knows the reply."
 
 
-class Replay:
+class ToolReplay:
     def __init__(self, calls: Sequence[RecordedToolCall]) -> None:
         self._calls = calls
         self._replies: dict[str, list[str]] = defaultdict(list)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from app.domain.runners.interface import CaseInput
-from app.domain.runners.replay import Replay, no_reply
+from app.domain.runners.replay import ToolReplay, no_reply
 from app.infra.llm.chat import ToolCall, ToolDefinition
 from living_skills.packages.contract import Contract
 from living_skills.packages.text import text_or_none
@@ -45,7 +45,7 @@ class ScriptedTools:
         self._case_input = case_input
         self._declared = {tool.name: tool for tool in contract.tools}
         self._used: Counter[str] = Counter()
-        self._replay = None if case_input.recorded_calls is None else Replay(case_input.recorded_calls)
+        self._replay = None if case_input.recorded_calls is None else ToolReplay(case_input.recorded_calls)
         self.steps: list[Step] = []
         self.unanswered: str | None = None
         # The name that the model knows → the contract's or the case's.

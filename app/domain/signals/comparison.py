@@ -24,7 +24,7 @@ _TRENDS = {Trend.ROSE: "rose", Trend.FELL: "fell", Trend.NO_CLEAR_CHANGE: "did n
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VersionComparison:
     base_version: str
     version: str
     before: Metrics
@@ -62,7 +62,7 @@ class PatternShift:
 
 @dataclass(frozen=True)
 class Effect:
-    comparison: Comparison
+    comparison: VersionComparison
     patterns: list[PatternShift]
 
 
@@ -73,16 +73,18 @@ class Pair(NamedTuple):
     capability: str | None = None
 
 
-async def compare(view: View, skill_id: str, base: str, version: str, capability: str | None = None) -> Comparison:
+async def compare(
+    view: View, skill_id: str, base: str, version: str, capability: str | None = None
+) -> VersionComparison:
     return (await compare_all(view, [Pair(skill_id, base, version, capability)]))[0]
 
 
-async def compare_all(view: View, pairs: Sequence[Pair]) -> list[Comparison]:
+async def compare_all(view: View, pairs: Sequence[Pair]) -> list[VersionComparison]:
     sides = await version_totals_with_verdicts(
         view, [(one.skill_id, side) for one in pairs for side in (one.base, one.version)]
     )
     return [
-        Comparison(base, version, metrics_of(before, base, capability), metrics_of(after, version, capability))
+        VersionComparison(base, version, metrics_of(before, base, capability), metrics_of(after, version, capability))
         for (_, base, version, capability), before, after in zip(pairs, sides[::2], sides[1::2], strict=True)
     ]
 

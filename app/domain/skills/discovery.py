@@ -16,7 +16,7 @@ from app.domain.skills.search_index import HAS_CONTRACT, SKILLS, Indexed, capabi
 from app.infra.inputs.base import Input, Name
 from app.infra.search.arrays import Mask
 from app.infra.search.corpus import Corpus
-from app.infra.search.index import Index, Stage
+from app.infra.search.index import Index, IndexStage
 from living_skills.errors import InvalidInput
 from living_skills.learned_ids import name_of
 from living_skills.packages.contract import Contract
@@ -27,9 +27,9 @@ DEFAULT_MATCHES = 10
 _TASK_CHARACTERS = 20_000
 _LOAD_WAIT_SECONDS = 0.5
 _NOTICES = {
-    Stage.KEYWORDS: "The index is still loading, so skills may be missing.",
-    Stage.MEANING: "The index is behind: some skills can be found only by keywords for now.",
-    Stage.COMPLETE: "The index is behind: every skill can be found, but the order may still improve.",
+    IndexStage.KEYWORDS: "The index is still loading, so skills may be missing.",
+    IndexStage.MEANING: "The index is behind: some skills can be found only by keywords for now.",
+    IndexStage.COMPLETE: "The index is behind: every skill can be found, but the order may still improve.",
 }
 
 
@@ -96,11 +96,11 @@ def _notice(caller: Caller, head: int) -> str | None:
     return next(filter(None, (index.notice(head, notices) for index, notices in _indexes(caller))), None)
 
 
-def _indexes(caller: Caller) -> Iterator[tuple[Index[Any], Mapping[Stage, str]]]:
+def _indexes(caller: Caller) -> Iterator[tuple[Index[Any], Mapping[IndexStage, str]]]:
     yield caller.indexes.of(SKILLS, caller.workspace), _NOTICES
     # The tasks of runs are compared by meaning alone.
     if caller.indexes.model.encoder:
-        yield caller.indexes.of(RUN_TASKS, caller.workspace), {Stage.COMPLETE: _NOTICES[Stage.COMPLETE]}
+        yield caller.indexes.of(RUN_TASKS, caller.workspace), {IndexStage.COMPLETE: _NOTICES[IndexStage.COMPLETE]}
 
 
 def _library(corpus: Corpus[Indexed], agent: str) -> Mask:

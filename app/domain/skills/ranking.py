@@ -25,7 +25,7 @@ _FOR_LONG_FILES = Bm25(k1=4, b=1)
 
 
 @dataclass(frozen=True)
-class Weights:
+class SkillWeights:
     """`benchmarks/discovery.py` cross-validates these."""
 
     bm25: Bm25 = _FOR_LONG_FILES
@@ -37,7 +37,7 @@ class Weights:
     runs: float = 40
 
 
-WEIGHTS = Weights()
+WEIGHTS = SkillWeights()
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Ranked:
 
 
 def ranked(
-    corpus: Corpus[Indexed], task: Task, library: Mask, allowed: Mask, first: int, weights: Weights = WEIGHTS
+    corpus: Corpus[Indexed], task: Task, library: Mask, allowed: Mask, first: int, weights: SkillWeights = WEIGHTS
 ) -> list[Ranked]:
     """The relevant skills among those that are allowed, the best first."""
     # The whole library is scored, so that a filter does not change the order of the skills that pass it.

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from app.domain.access.caller import Caller
 from app.domain.executions.messages import read_messages
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.domain.llm.structured_output import ask
 from app.domain.runners.judge import as_text, quoted_parts, short_reason
 from app.domain.skills.composition import contract_of
@@ -77,10 +77,10 @@ def has_content(run: Execution) -> bool:
 
 
 async def _ends(
-    read: Callable[[View, Sequence[Span]], Awaitable[list[list[T]]]], view: View, id: str, count: int
+    read: Callable[[View, Sequence[RunSlice]], Awaitable[list[list[T]]]], view: View, id: str, count: int
 ) -> list[T]:
     head = min(count, _AT_EACH_END)
-    spans = [Span(id, 0, head), Span(id, max(head, count - _AT_EACH_END), count)]
+    spans = [RunSlice(id, 0, head), RunSlice(id, max(head, count - _AT_EACH_END), count)]
     return [one for span in spans if span.start < span.stop for one in (await read(view, [span]))[0]]
 
 

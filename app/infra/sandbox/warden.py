@@ -1,7 +1,7 @@
 """A process of its own that runs one command within bounds, and ends everything that the command started.
 
-It reads a `Job` as one line, and prints an `Outcome`. When its standard input closes, the server has cancelled the job
-or died. It imports little, because it starts once for every case.
+It reads a `ProcessSpec` as one line, and prints a `ProcessResult`. When its standard input closes, the server has
+cancelled the job or died. It imports little, because it starts once for every case.
 """
 
 import contextlib

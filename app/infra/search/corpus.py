@@ -35,7 +35,7 @@ class IndexEntry(Generic[T]):
     numbers: Mapping[str, float] = field(default_factory=dict)
 
 
-class Labels:
+class LabelIndex:
     """Which items have which labels, as masks."""
 
     def __init__(self) -> None:
@@ -94,7 +94,7 @@ class Corpus(Generic[T]):
         self.slots: dict[str, int] = {}
         self.items: dict[int, T] = {}
         self._ids: list[str] = []
-        self._labels = Labels()
+        self._labels = LabelIndex()
         self._numbers: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(0))
         self._text_hashes: dict[int, int] = {}
         self._present: Mask = np.zeros(0, np.bool_)

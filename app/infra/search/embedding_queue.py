@@ -27,7 +27,7 @@ FEW_ITEMS = 32
 
 
 @dataclass(frozen=True, slots=True)
-class _Waiting:
+class _Unembedded:
     # As UTF-8: one emoji would make a string four times the size, and a whole library may be waiting.
     passages: Sequence[bytes]
     # The log was indexed up to here when the item joined the queue.
@@ -51,15 +51,15 @@ class EmbeddingQueue:
         self._model = model
         self._cache = cache
         # Field → item → passages, oldest first. Items wait for the cache, and then for the model if they must.
-        self._unread: defaultdict[str, OrderedDict[str, _Waiting]] = defaultdict(OrderedDict)
-        self._uncached: defaultdict[str, OrderedDict[str, _Waiting]] = defaultdict(OrderedDict)
+        self._unread: defaultdict[str, OrderedDict[str, _Unembedded]] = defaultdict(OrderedDict)
+        self._uncached: defaultdict[str, OrderedDict[str, _Unembedded]] = defaultdict(OrderedDict)
         self._arrived = asyncio.Event()
 
     def add(self, entry: IndexEntry[Any], after: int) -> None:
         for field, passages in entry.passages.items():
             encoded = [passage.encode() for passage in passages]
             digests = [hashlib.sha256(passage).hexdigest() for passage in encoded]
-            self._unread[field][entry.id] = _Waiting(encoded, after, digests)
+            self._unread[field][entry.id] = _Unembedded(encoded, after, digests)
         self._arrived.set()
 
     def discard(self, id: str) -> None:
@@ -109,7 +109,7 @@ class EmbeddingQueue:
 
     async def _embed(self, field: str, model: Encoder) -> None:
         queue = self._uncached[field]
-        batch: dict[str, _Waiting] = {}
+        batch: dict[str, _Unembedded] = {}
         texts: dict[str, str] = {}
         subjects: dict[str, str] = {}
         for id, item in islice(queue.items(), _PASSAGES_PER_STEP):
@@ -145,10 +145,10 @@ class EmbeddingQueue:
         self,
         field: str,
         model: Encoder,
-        queue: OrderedDict[str, _Waiting],
-        batch: dict[str, _Waiting],
+        queue: OrderedDict[str, _Unembedded],
+        batch: dict[str, _Unembedded],
         vectors: dict[str, bytes],
-    ) -> dict[str, _Waiting]:
+    ) -> dict[str, _Unembedded]:
         """Takes the batch off its queue, and returns the items that still lack a vector."""
         lacking, ready, size = {}, {}, 4 * model.dimensions
         for id, item in batch.items():
@@ -167,5 +167,5 @@ class EmbeddingQueue:
         self._corpus.vectors[field].add_many([slot for slot, rows in ready.items() for _ in rows], matrix)
         return lacking
 
-    def _queues(self) -> list[OrderedDict[str, _Waiting]]:
+    def _queues(self) -> list[OrderedDict[str, _Unembedded]]:
         return [*self._unread.values(), *self._uncached.values()]

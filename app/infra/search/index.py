@@ -42,7 +42,7 @@ _UNKNOWN = "unknown"
 _TURN_SECONDS = 0.001
 
 
-class Stage(IntEnum):
+class IndexStage(IntEnum):
     """How much of its items an index holds. Each stage includes those before it."""
 
     KEYWORDS = auto()
@@ -83,15 +83,15 @@ class Index(Generic[T]):
         works = (self._follow, self._stay_loaded, self._recent.work, self._older.work)
         self._workers = [asyncio.create_task(_repeat(work)) for work in works]
 
-    def position_of(self, stage: Stage) -> int:
+    def position_of(self, stage: IndexStage) -> int:
         """Up to here, every item has reached the stage, or gone as far as it can without a model."""
         if not self._is_loaded or self._position is None:
             return 0
-        queues = () if stage is Stage.KEYWORDS or self._model.problem else (self._recent, self._older)
-        waiting = (queue.done_up_to(first_field_only=stage is Stage.MEANING) for queue in queues)
+        queues = () if stage is IndexStage.KEYWORDS or self._model.problem else (self._recent, self._older)
+        waiting = (queue.done_up_to(first_field_only=stage is IndexStage.MEANING) for queue in queues)
         return min(position for position in (self._position, *waiting) if position is not None)
 
-    def notice(self, head: int, notices: Mapping[Stage, str]) -> str | None:
+    def notice(self, head: int, notices: Mapping[IndexStage, str]) -> str | None:
         """That of the first stage that it has not reached, for what was written up to `head`."""
         return next((notices[stage] for stage in sorted(notices) if self.position_of(stage) < head), None)
 

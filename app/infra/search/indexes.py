@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from app.infra.search.embedding_queue import FEW_ITEMS
-from app.infra.search.index import Index, Stage
+from app.infra.search.index import Index, IndexStage
 from app.infra.search.model import EmbeddingModel
 from app.infra.search.source import IndexSource
 from app.infra.store.store import Workspace
@@ -71,7 +71,7 @@ class Indexes:
                     await index.catch_up(head)
                     await index.loaded()
         return IndexProgress(
-            findable_position=min(index.position_of(Stage.MEANING) for index in indexes),
-            indexed_position=min(index.position_of(Stage.COMPLETE) for index in indexes),
+            findable_position=min(index.position_of(IndexStage.MEANING) for index in indexes),
+            indexed_position=min(index.position_of(IndexStage.COMPLETE) for index in indexes),
             keyword_only_reason=self.model.keyword_only_reason,
         )

@@ -12,7 +12,7 @@ from living_skills.sdk.spool import write_atomically
 log = logging.getLogger("living_skills")
 
 
-class SkillText(NamedTuple):
+class CachedSkill(NamedTuple):
     version: str
     instructions: str
 
@@ -20,16 +20,16 @@ class SkillText(NamedTuple):
 class SkillCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._known: dict[str, SkillText] = {}
+        self._known: dict[str, CachedSkill] = {}
 
-    def get(self, skill: str, pinned: str | None) -> SkillText | None:
+    def get(self, skill: str, pinned: str | None) -> CachedSkill | None:
         name = derived_id("skill", skill, pinned)
         if name not in self._known:
             with suppress(OSError, ValueError, TypeError):
-                self._known[name] = SkillText(*json.loads((self._folder / name).read_bytes()))
+                self._known[name] = CachedSkill(*json.loads((self._folder / name).read_bytes()))
         return self._known.get(name)
 
-    def keep(self, skill: str, pinned: str | None, text: SkillText) -> None:
+    def keep(self, skill: str, pinned: str | None, text: CachedSkill) -> None:
         if self.get(skill, pinned) == text:
             return
         self._known[name := derived_id("skill", skill, pinned)] = text

@@ -16,7 +16,7 @@ from living_skills.connect.api import ApiClient
 from living_skills.errors import Unavailable
 from living_skills.remote import Data
 from living_skills.sdk.cache import SkillCache
-from living_skills.sdk.connection import Connection
+from living_skills.sdk.connection import ServerConnection
 from living_skills.sdk.run import Run, current_run, own_id
 from living_skills.sdk.values import plain, plain_fields, text
 from living_skills.settings import ClientSettings
@@ -70,7 +70,7 @@ class _Base:
         """
         self._settings = ClientSettings.load(url=url, token=token)
         found = ApiClient.connect(self._settings, "agent")
-        self._connection = Connection(found.url, found.token, timeout, Path(state_dir or state.home("python")))
+        self._connection = ServerConnection(found.url, found.token, timeout, Path(state_dir or state.home("python")))
         self._cache = SkillCache(self._connection.folder / "skills")
         self._project = project
 

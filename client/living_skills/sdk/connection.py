@@ -37,12 +37,12 @@ _DISPENSABLE = (
     ("steps", "messages", "outputs", "inputs", "context", "environment"),
 )
 
-_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
+_connections: "weakref.WeakSet[ServerConnection]" = weakref.WeakSet()
 # By process id, since a lock that was held at a fork stays held in the child.
 _beginning: dict[int, threading.Lock] = {}
 
 
-class Connection:
+class ServerConnection:
     def __init__(self, url: str, token: str, timeout: float, state_dir: Path) -> None:
         self._url, self._token, self._timeout = url, token, timeout
         # Reports are sent with the token that they were made with.
@@ -205,7 +205,7 @@ class Connection:
 @atexit.register
 def _deliver_at_exit() -> None:
     deadline = time.monotonic() + _AT_EXIT_SECONDS
-    for connection in filter(Connection.has_reports, list(_connections)):
+    for connection in filter(ServerConnection.has_reports, list(_connections)):
         connection.flush(deadline - time.monotonic(), tries_again=False)
 
 

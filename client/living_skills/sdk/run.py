@@ -21,8 +21,8 @@ from living_skills.learned_ids import name_of
 from living_skills.limits import MIB, Limits
 from living_skills.metadata_only import bare_start
 from living_skills.remote import Data
-from living_skills.sdk.cache import SkillCache, SkillText
-from living_skills.sdk.connection import Connection
+from living_skills.sdk.cache import CachedSkill, SkillCache
+from living_skills.sdk.connection import ServerConnection
 from living_skills.sdk.tracing import RunSpan
 from living_skills.sdk.values import error_text, plain, text, usage_of
 from living_skills.transcripts.values import amount, clipped
@@ -54,7 +54,7 @@ class Run:
     gets_hints: bool = True
     """False on the side of a trial that goes without."""
 
-    def __init__(self, connection: Connection, cache: SkillCache, limits: Limits, opening: Data) -> None:
+    def __init__(self, connection: ServerConnection, cache: SkillCache, limits: Limits, opening: Data) -> None:
         self._connection, self._cache, self._limits, self._opening = connection, cache, limits, opening
         self._steps: list[Data] = []
         self._size = 0
@@ -208,12 +208,12 @@ class Run:
         self.id, self.version, self.instructions = run["id"], given["version"], given["instructions"]
         self.hints, self.hint_ids = run["hintText"], tuple(hint["knowledge"]["id"] for hint in run["hints"])
         if not given["forTrial"]:
-            self._cache.keep(self.skill, pinned, SkillText(self.version, self.instructions))
+            self._cache.keep(self.skill, pinned, CachedSkill(self.version, self.instructions))
         elif pinned is None and self._cache.get(self.skill, None) is None:
             # A trial may be stopped while the server is out of reach, so its candidate is never the one that is kept.
             with suppress(Unavailable):
                 current = self._connection.send(_CURRENT, name=self.skill)["effectiveSkill"]["current"]
-                self._cache.keep(self.skill, None, SkillText(**current))
+                self._cache.keep(self.skill, None, CachedSkill(**current))
         return None
 
     def _entered(self) -> Self:

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from app.domain.improvement import rules
-from app.domain.improvement.edits import Edit, SkillFile, joined, quotes
+from app.domain.improvement.edits import SkillFile, TextEdit, joined, quotes
 from app.domain.improvement.grading import Graded, Labels, says_whole, varied
 from app.domain.improvement.pruning import Pruning
-from app.domain.improvement.search import Search
-from app.domain.improvement.writing import LabelDescription, PassageEdit, Writer, contrasted
+from app.domain.improvement.search import EditSearch
+from app.domain.improvement.writing import EditWriter, LabelDescription, PassageEdit, contrasted
 from living_skills.packages.package import Package, PackageFile
 from projections.examples import Example, Split
 from projections.improvements import EditKind
@@ -31,7 +31,7 @@ def file_of(content):
 
 
 def rule(text, span=None):
-    return Edit(kind=EditKind.RULE, text=text, span=span)
+    return TextEdit(kind=EditKind.RULE, text=text, span=span)
 
 
 FILE = file_of(HEADER + world.BODY)
@@ -61,8 +61,8 @@ class Runs:
 
 
 async def searched(runs, ask, validation=VALIDATION):
-    writer = Writer(file=FILE, train=TRAIN, labels=LABELS, knowledge=[], ask=ask, most_edits=len(validation))
-    edits = await Search(
+    writer = EditWriter(file=FILE, train=TRAIN, labels=LABELS, knowledge=[], ask=ask, most_edits=len(validation))
+    edits = await EditSearch(
         train=varied(TRAIN, LABELS), validation=validation, measuring=runs, revise=writer.revise
     ).best()
     return await Pruning(edits=edits, train=TRAIN, validation=validation, measuring=runs).kept()

@@ -5,7 +5,7 @@ import json
 from contextlib import aclosing
 
 from app.domain.skills.contents import files_of
-from app.infra.store.backup.file import Reader
+from app.infra.store.backup.file import BackupReader
 from app.infra.store.backup.restore import restore
 from app.infra.store.mongo import Mongo
 from app.infra.store.store import Workspace
@@ -28,7 +28,7 @@ def restore_to(server, target, items):
 
 
 def read(path):
-    return Reader(path, path.name)
+    return BackupReader(path, path.name)
 
 
 def audit(server, database, workspace, repair=False):

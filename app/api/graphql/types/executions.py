@@ -17,7 +17,7 @@ from app.api.graphql.types.knowledge import Hint, wrap_hints
 from app.api.graphql.types.trials import TrialEnrolment
 from app.domain.executions import queries
 from app.domain.executions.messages import read_messages
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.domain.knowledge.recall import still_offered, worded
 from app.domain.provenance.graph import links_to
 from app.domain.traces.queries import link_to
@@ -246,7 +246,7 @@ class Execution(Wrapper[stored.Execution]):
 
     async def _page(
         self,
-        read: Callable[[View, Sequence[Span]], Awaitable[list[list[Any]]]],
+        read: Callable[[View, Sequence[RunSlice]], Awaitable[list[list[Any]]]],
         show: Callable[[Any], T],
         count: int,
         first: int | None,
@@ -254,7 +254,7 @@ class Execution(Wrapper[stored.Execution]):
     ) -> Connection[T]:
         start, count = 0 if after is None else number_cursor(after) + 1, 0 if self.erased else count
         stop = min(count, start + page_size(first, self.reader.caller.limits))
-        found = await self.reader.batched(read, Span(self.id, start, stop)) if start < stop else []
+        found = await self.reader.batched(read, RunSlice(self.id, start, stop)) if start < stop else []
         return Connection(
             nodes=list(map(show, found)),
             page_info=PageInfo(has_next_page=stop < count, end_cursor=str(stop - 1) if found else None),

@@ -33,7 +33,7 @@ async def _visible(reader: Reader, kind: type[Document], ids: Sequence[str]) -> 
 
 
 @strawberry.type(description="Two texts on the same examples.")
-class ExampleComparison(Wrapper[stored.Comparison]):
+class ExampleComparison(Wrapper[stored.PairedCounts]):
     examples: int
     base: int = about("Passes with the current version. In a MEASUREMENT, with no skill.")
     candidate: int | None = about(

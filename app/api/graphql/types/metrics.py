@@ -141,7 +141,7 @@ class MetricShift(Shift):
 
 
 @strawberry.type(description="Two versions' runs. They may have met different tasks, so this is no experiment.")
-class VersionComparison(Wrapper[comparison.Comparison]):
+class VersionComparison(Wrapper[comparison.VersionComparison]):
     base_version: str
     version: str
     trend: Trend = about("Of the success rate.")

@@ -19,7 +19,7 @@ from app.api.mcp.tools.tool import (
 from app.api.mcp.tools.truncation import brief, next_cursor, offset_of, piece
 from app.domain.access.caller import Caller
 from app.domain.executions.queries import ExecutionFilter, executions
-from app.domain.executions.steps import Span, read_steps
+from app.domain.executions.steps import RunSlice, read_steps
 from app.domain.provenance.events import event_filter, latest_events
 from app.domain.provenance.masking import hidden_ids
 from app.domain.skills.inspection import diff_proposal, diff_versions
@@ -122,7 +122,7 @@ def _run(run: Execution) -> Run:
 async def _one_run(caller: Caller, id: str, first: int, start: int) -> Runs:
     run = await caller.need(caller.view, Execution, id)
     stop = min(start + first, run.step_count)
-    (steps,) = await read_steps(caller.view, [Span(run.id, min(start, stop), stop)])
+    (steps,) = await read_steps(caller.view, [RunSlice(run.id, min(start, stop), stop)])
     shown = _run(run)
     for name in ("task", "error", "context", "outputs", "evidence", "conditions") if start == 0 else ():
         setattr(shown, name, brief(getattr(run, name), 2000))

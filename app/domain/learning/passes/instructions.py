@@ -54,7 +54,7 @@ class _Grounded:
     refs: Sequence[str]
 
 
-class _Dropped(Exception):
+class _EditDropped(Exception):
     pass
 
 
@@ -85,7 +85,7 @@ async def run(work: Work) -> PassPlan:
             one = _grounded(line, turns)
             after[line.file] = _with_line(after, line.file, one)
             added[line.file].append(one)
-        except _Dropped as why:
+        except _EditDropped as why:
             # By number, so that the report holds no words from a journal that may be erased.
             notes.append(f"Dropped the model's suggestion {number}: {why}.")
     suggestions = []
@@ -113,7 +113,7 @@ def _grounded(line: Line, turns: Mapping[str, CitedTurn]) -> _Grounded:
     text, heading = " ".join(line.instruction.split()).removeprefix("- "), line.heading.strip("# ")
     is_plain = 0 < len(text) <= _LONGEST_LINE and text.isprintable() and "<!--" not in text
     if not (is_plain and is_fit_heading(heading)) or find_secrets(text) or REDACTION_MARK in text:
-        raise _Dropped("it is not one plain line under a plain heading")
+        raise _EditDropped("it is not one plain line under a plain heading")
     found = [
         quote
         for quote in line.quotes
@@ -122,34 +122,34 @@ def _grounded(line: Line, turns: Mapping[str, CitedTurn]) -> _Grounded:
         and _normalized(quote.words) in _persons_words(turns[quote.turn])
     ]
     if not found:
-        raise _Dropped("it quotes nothing that a person said in the cited turns")
+        raise _EditDropped("it quotes nothing that a person said in the cited turns")
     terms, said = line_kinds.terms(text), "\n".join(quote.words for quote in found)
     if not terms or len(terms & line_kinds.terms(said)) < _GROUNDED_SHARE * len(terms):
-        raise _Dropped("the quoted words are about something else")
+        raise _EditDropped("the quoted words are about something else")
     whole = " ".join(_persons_words(turns[quote.turn]) for quote in found)
     literals = [
         word.strip("`.,;:()\"'") for word in _normalized(text).split() if any(c.isdigit() or c in "/@|$" for c in word)
     ]
     if any(literal not in whole for literal in literals):
-        raise _Dropped("it has a number, path or address that the person did not give")
+        raise _EditDropped("it has a number, path or address that the person did not give")
     if all(_contradicts(text, quote.words) for quote in found):
-        raise _Dropped("it says the opposite of the quoted words")
+        raise _EditDropped("it says the opposite of the quoted words")
     return _Grounded(heading, text, list(dict.fromkeys(quote.turn for quote in found)))
 
 
 def _with_line(files: Mapping[str, str], path: str, line: _Grounded) -> str:
     if path not in files:
-        raise _Dropped("it is for no instruction file that the agent has")
+        raise _EditDropped("it is for no instruction file that the agent has")
     headings = {unit.headings[-1] for unit in units_of(path, files[path]) if unit.level}
     if line.heading not in {*headings, *line_kinds.PLAIN_HEADINGS} or read(line.heading).is_negated:
-        raise _Dropped("its heading could limit or reverse it")
+        raise _EditDropped("its heading could limit or reverse it")
     before, key = keys_of(files), line_kinds.spelled_alike(line.text)
     if key in before:
-        raise _Dropped("the instructions say it already")
+        raise _EditDropped("the instructions say it already")
     text = with_text(path, files[path], line.heading, f"- {line.text}")
     before[key] += 1
     if keys_of({**files, path: text}) != before:
-        raise _Dropped("it would not stand as a line of its own there")
+        raise _EditDropped("it would not stand as a line of its own there")
     return text
 
 

@@ -115,7 +115,7 @@ def is_backup(path: Path) -> bool:
         return False
 
 
-class Reader:
+class BackupReader:
     """Checks the chain, the digests and the counts as it reads. A file is sound only if it was read to its end."""
 
     def __init__(self, path: Path, name: str, advanced: Callable[[int], None] = lambda _: None) -> None:

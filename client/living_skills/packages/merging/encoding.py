@@ -26,7 +26,7 @@ class DecodedText:
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitText:
     lines: Lines
     """Without their endings."""
     newline: str | None
@@ -76,7 +76,7 @@ def saved_like(text: str, content: bytes) -> bytes:
         raise InvalidInput("The text holds a lone surrogate, which is not text. Remove it.") from None
 
 
-def split(text: str) -> Split:
+def split(text: str) -> SplitText:
     found = _LINE.findall(text)
     endings = Counter(ending for _, ending, _ in found if ending)
     newline = endings.most_common(1)[0][0] if endings else None
@@ -86,10 +86,10 @@ def split(text: str) -> Split:
             line = _LineWithOwnEnding(line)
             line.ending = ending
         lines.append(line if ending else last)
-    return Split(lines, newline, terminated=not found or bool(found[-1][1]))
+    return SplitText(lines, newline, terminated=not found or bool(found[-1][1]))
 
 
-def joined(lines: Lines, sides: Three[Split]) -> str:
+def joined(lines: Lines, sides: Three[SplitText]) -> str:
     usual = next((side.newline for side in sides if side.newline), "\n")
     newlines = sides.map(lambda side: side.newline or usual)
     converted = len(set(newlines)) > 1
