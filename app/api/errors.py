@@ -31,7 +31,15 @@ def explain(error: BaseException) -> Refusal:
     """A refusal is safe to show. Anything else may hold internals, and goes only to the server's log."""
     refusal = error if isinstance(error, Refusal) else _masked(error)
     note_refusal(refusal)
+    drop_tracebacks(error)
     return refusal
+
+
+def drop_tracebacks(error: BaseException | None) -> None:
+    """A traceback's frames hold the whole request, in a cycle that the garbage collector may not reach for long."""
+    while error and error.__traceback__:
+        error.__traceback__ = None
+        error = error.__cause__ or error.__context__
 
 
 def _masked(error: BaseException) -> Refusal:

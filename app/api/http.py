@@ -4,7 +4,6 @@ from typing import Any
 
 from starlette.requests import Request
 
-from app.infra import garbage
 from app.infra.event_loop import off_loop
 from living_skills.errors import InvalidInput
 from living_skills.jsonvalues import parse_json
@@ -38,5 +37,4 @@ async def read_bytes(request: Request, limits: Limits) -> bytearray:
     async for chunk in request.stream():
         body += chunk
         limits.check("max_request_bytes", len(body), what)
-    garbage.note_received(len(body))
     return body

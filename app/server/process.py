@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -20,7 +21,6 @@ from app.domain.access.workspaces import FIRST_WORKSPACE
 from app.domain.executions.costs import load_prices
 from app.domain.notifications import webhook
 from app.domain.service import Service
-from app.infra import garbage
 from app.infra.settings.server import Settings
 from app.infra.store.audit import AuditReport
 from app.infra.store.view import Selection
@@ -38,6 +38,8 @@ Ready = Callable[[Credentials, str | None], None]
 
 log = logging.getLogger(__name__)
 
+# New objects between collections of the youngest generation, and then how many of those before the next is collected.
+_COLLECTION_THRESHOLDS = (100_000, 1)
 _M_ARENA_MAX = -8
 
 
@@ -54,7 +56,7 @@ def serve(
     Unless `with_link` says otherwise, a sign-in link is made only for a new database. A `prelude` comes first: the
     same database is served with other settings, for as long as that `Ready` runs.
     """
-    garbage.collect_seldom()
+    collect_garbage_seldom()
     _share_memory_between_threads()
     _unwind_on_signals()
     try:
@@ -128,6 +130,11 @@ async def _serve(
     if not server.was_signalled:
         _unwind_on_signals()
     return server.was_signalled
+
+
+def collect_garbage_seldom() -> None:
+    """Requests make many objects and few cycles. At Python's default, collecting takes a tenth of their time."""
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
 
 
 def _share_memory_between_threads() -> None:

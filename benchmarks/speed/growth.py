@@ -21,10 +21,10 @@ from pymongo import MongoClient
 
 from app.domain.access.workspaces import FIRST_WORKSPACE
 from app.domain.service import Service
-from app.infra import garbage
 from app.infra.settings.server import Settings
 from app.infra.store.embedded import embedded_mongo
 from app.infra.store.mongo import EMBEDDINGS
+from app.server.process import collect_garbage_seldom
 from benchmarks.serving import Server, running_server
 from benchmarks.speed import history
 from benchmarks.speed.figures import Row, timed_ms
@@ -93,7 +93,7 @@ class _Installation:
     async def _grow(self) -> None:
         began = time.monotonic()
         # Loading makes many short-lived objects and few cycles.
-        garbage.collect_seldom()
+        collect_garbage_seldom()
 
         def progress(events: int) -> None:
             if events % (20 * history.ROUND) == 0:

@@ -16,8 +16,8 @@ import uvloop
 from app.domain.executions.reports import record_execution
 from app.domain.executions.requests import RecordExecution
 from app.domain.service import Service
-from app.infra import garbage
 from app.infra.settings.server import Settings
+from app.server.process import collect_garbage_seldom
 from benchmarks.speed.figures import Row
 from benchmarks.speed.runs import CLIENTS, runs_of
 from benchmarks.speed.stage import Stage
@@ -33,7 +33,7 @@ def holding(stage: Stage) -> list[Row]:
         async with Service.open(settings, stage.mongo_url) as one, Service.open(settings, stage.mongo_url) as other:
             return [await _median_ms(nodes, name, runs, stage.count(60)) for nodes in ([one], [one, other])]
 
-    garbage.collect_seldom()  # As a server does.
+    collect_garbage_seldom()  # As a server does.
     alone, shared = uvloop.run(measure())
     return [
         Row(f"a run holds the writer, in groups of {CLIENTS}", alone, "the aim", 0.5, within=1),

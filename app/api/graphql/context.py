@@ -1,6 +1,6 @@
 """What the resolvers of one request, or one WebSocket, share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 import strawberry
@@ -22,6 +22,7 @@ class Context:
     connection_params: dict[str, Any] = field(default_factory=dict)
     # Set by `authenticate`, which runs before any resolver.
     reader: Reader = field(init=False)
+    _cached_position: int | None = field(default=None, init=False)
 
     @property
     def caller(self) -> Caller:
@@ -33,7 +34,13 @@ class Context:
 
     def read_through_cache(self) -> None:
         """Not for a socket, whose subscriptions share this context and must see each write."""
-        self.reader = Reader(self.caller, self.caller.workspace.cached_view(self.caller.audience))
+        if head := self.caller.workspace.last_read_head:
+            self._cached_position = head.position
+            self.reader = Reader(self.caller, replace(self.caller.view, cache_mark=head.cache_mark))
+
+    async def position(self) -> int:
+        """A cached answer is no older than this, so whoever subscribes from here misses nothing."""
+        return self._cached_position or await self.caller.workspace.position()
 
     async def parse(self, request: type[I], **arguments: object) -> I:
         """For a field whose arguments are not simply those of its request. Others use `request_field`."""

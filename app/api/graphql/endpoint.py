@@ -25,7 +25,6 @@ from app.api.graphql.schema import schema
 from app.api.http import bearer_token, read_json
 from app.domain.access.tokens import Secret
 from app.domain.service import Service
-from app.infra import garbage
 from app.infra.event_loop import off_loop
 from living_skills.errors import InvalidInput, Refusal, Unauthenticated
 from living_skills.jsonvalues import parse_json
@@ -58,7 +57,6 @@ class _Socket(ASGIWebSocketAdapter):
         while self.ws.application_state != WebSocketState.DISCONNECTED:
             try:
                 text = await self.ws.receive_text()
-                garbage.note_received(len(text))
                 yield await off_loop(partial(self.view.decode_json, text), on=text)
             except json.JSONDecodeError as error:
                 raise NonJsonMessageReceived from error

@@ -5,7 +5,7 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
 
-from app.api.errors import explain
+from app.api.errors import drop_tracebacks, explain
 from app.api.graphql.fast_path import Executor, FastSchema
 from app.api.graphql.resolvers import (
     administration,
@@ -60,6 +60,7 @@ class Schema(FastSchema):
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
             _add_code(error)
+            drop_tracebacks(error)
 
 
 _QUERIES = (

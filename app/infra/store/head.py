@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import random
+import secrets
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, replace
@@ -55,8 +56,8 @@ class Head:
     mark: str | None = None
     # No token was revoked past this position. While it stays the same, a token that was valid still is.
     last_revocation: int = 0
-    # No document of a kind that `changes_rarely` was changed past this position.
-    last_rare_change: int = 0
+    # Replaced whenever a document of a kind that `changes_rarely` is changed, also by a repair.
+    cache_mark: str = ""
     # The text of the `StoreLayout` that the projections have, or will have once the `rebuild` is done.
     layout: str = _CURRENT_LAYOUT
     rebuild: Rebuild | None = None
@@ -71,7 +72,7 @@ class Head:
             row["recorded_at"],
             row["mark"],
             row.get("last_revocation", 0),
-            row.get("last_rare_change") or row["position"],
+            row.get("cache_mark", ""),
             row.get("layout") or FORMAT_1.text,
             Rebuild(**row["rebuild"]) if row.get("rebuild") else None,
         )
@@ -79,6 +80,9 @@ class Head:
     @property
     def is_current(self) -> bool:
         return self.layout == _CURRENT_LAYOUT and self.rebuild is None
+
+    def outdating_caches(self) -> "Head":
+        return replace(self, cache_mark=secrets.token_hex(12))
 
     def require_current(self) -> None:
         """This node would misread other projections than its own, and damage them by writing."""
@@ -105,7 +109,7 @@ class Head:
             "recorded_at": self.recorded_at,
             "mark": self.mark,
             "last_revocation": self.last_revocation,
-            "last_rare_change": self.last_rare_change,
+            "cache_mark": self.cache_mark,
             "layout": self.layout,
             "rebuild": self.rebuild and asdict(self.rebuild),
         }
@@ -229,8 +233,8 @@ class HeadLock:
         last = await self._mongo[EVENTS].find_one(all_rows(self._workspace), sort=[("_id", -1)], session=session)
         if last is None:
             return Head(0, GENESIS, EPOCH)
-        position = last["position"]
-        return Head(position, last["hash"], last["recorded_at"], last_revocation=position, last_rare_change=position)
+        head = Head(last["position"], last["hash"], last["recorded_at"], last_revocation=last["position"])
+        return head.outdating_caches()
 
 
 def _longest_pause(blocked_seconds: float) -> float:

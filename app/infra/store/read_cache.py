@@ -11,7 +11,7 @@ from projections.documents import D
 # Of stored text. Parsed, it takes a few times that.
 _MOST_BYTES = 8 * 1024 * 1024
 _BYTES_OF_A_ROW = 500
-# A damaged row changes with no event, when a rebuild on some node mends it.
+# A damaged row of a constant kind does change, when a rebuild on some node mends it.
 _KEPT_SECONDS = 60
 
 

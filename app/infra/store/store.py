@@ -70,6 +70,10 @@ class Workspace:
         head.require_current()
         return head
 
+    @property
+    def last_read_head(self) -> Head | None:
+        return self._lock.last_read
+
     async def position(self) -> int:
         return (await self.head()).position
 
@@ -88,11 +92,6 @@ class Workspace:
 
     def view(self, audience: Audience = EVERYONE) -> View:
         return View(self._mongo, self.name, self.log, self.blobs, audience)
-
-    def cached_view(self, audience: Audience) -> View:
-        """For a request that has just read the head, and only reads. It may miss what is written after that."""
-        head = self._lock.last_read
-        return replace(self.view(audience), last_rare_change=head.last_rare_change if head else None)
 
     async def audit(self, files_of: ManifestReader, *, repair: bool) -> AuditReport:
         report = await Audit(self._mongo, self.name, self._lock, files_of).run(repair=repair)

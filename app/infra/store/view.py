@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, cast
 
 from app.infra.store import driver
 from app.infra.store.blobs import Blobs
-from app.infra.store.codec import read_document
+from app.infra.store.codec import read_document, sha256
 from app.infra.store.conditions import Where, as_query, holds
 from app.infra.store.driver import Row
 from app.infra.store.log import Audience, EventFilter, Log
@@ -82,8 +82,8 @@ class View:
     audience: Audience
     # None is the present.
     position: int | None = None
-    # The head's. With it, the kinds that change rarely are read through the cache.
-    last_rare_change: int | None = None
+    # A head's. With it, the kinds that change rarely are read through the cache, and may be no newer than that head.
+    cache_mark: str | None = None
     # What has been worked out about that position. The past never changes, and a view lasts for one request.
     worked_out: dict[Key, Future[Any]] = field(default_factory=dict, init=False, compare=False)
 
@@ -184,15 +184,16 @@ class View:
         """Names the state of the kind's documents, or is None if they are not cached."""
         if kind.is_constant:
             return self.workspace, kind
-        is_cached = kind.changes_rarely and self.position is None and self.last_rare_change is not None
-        return (self.workspace, kind, self.last_rare_change) if is_cached else None
+        is_cached = kind.changes_rarely and self.position is None and self.cache_mark is not None
+        return (self.workspace, kind, self.cache_mark) if is_cached else None
+
+    def _page_key(self, kind: type[Document], stages: Sequence[Row]) -> tuple[object, ...] | None:
+        # A list of constant documents still grows. A cursor may be of any length, and so is hashed.
+        cached = self._cache_key(kind) if kind.changes_rarely else None
+        return cached and (cached, "page", sha256(repr(stages)))
 
     async def _documents(self, pipelines: Sequence[tuple[type[D], Sequence[Row]]]) -> list[Sequence[D]]:
-        # A list of constant documents still grows.
-        keys = [
-            (cached, "page", repr(stages)) if kind.changes_rarely and (cached := self._cache_key(kind)) else None
-            for kind, stages in pipelines
-        ]
+        keys = [self._page_key(kind, stages) for kind, stages in pipelines]
         cache = self.mongo.read_cache
         found = {index: kept for index, key in enumerate(keys) if key and (kept := cache.get(key)) is not None}
         unread = {index: pipeline for index, pipeline in enumerate(pipelines) if index not in found}

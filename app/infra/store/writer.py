@@ -244,7 +244,7 @@ class Writer:
         if await self._load(session, KeptReceipt, unproven):
             raise TransactionRejected("A command that wrote nothing was a retry, and is owed its first answer.")
         if any(kind.changes_rarely for kind, _ in overlay.changed):
-            group.head = replace(group.head, last_rare_change=group.head.position)
+            group.head = group.head.outdating_caches()
         head_write = group.head.write(self._workspace, over=head if head is guess else None)
         await self._mongo.write([head_write, *self._writes(group, assumed)], session)
         for (event, _), row in zip(group.events, group.rows, strict=True):

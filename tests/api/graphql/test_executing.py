@@ -99,3 +99,17 @@ def test_a_skill_that_was_just_read_is_seen_to_change_by_a_mutation_and_by_the_n
 
     assert changed["remember"] == {"skill": {"archived": True}}
     assert ws.admin(read) == {"skill": {"archived": True}, "skills": {"nodes": []}}
+
+
+def test_the_position_in_an_answer_is_not_ahead_of_its_skills(ws):
+    query = '{ status { position } skill(id: "deploy") { archived } }'
+    before = ws.admin(query)["status"]["position"]
+
+    def slow_body():
+        yield b" "
+        ws.operator('mutation { archiveSkill(id: "deploy", reason: "Unused.") { id } }')
+        yield json.dumps({"query": query}).encode()
+
+    answer = ws.admin.http.post("/graphql", content=slow_body()).json()["data"]
+
+    assert answer["skill"]["archived"] or answer["status"]["position"] == before

@@ -156,8 +156,7 @@ async def test_a_version_that_was_read_in_part_is_not_cached(node):
 
 
 async def cached_skills(node, audience=EVERYONE):
-    await node.head()
-    view = node.cached_view(audience)
+    view = replace(node.view(audience), cache_mark=(await node.head()).cache_mark)
     listed = await view.first(Selection(Skill, order="id"), 10)
     assert listed == list((await view.get_many(Skill, ["s"])).values())
     return listed
@@ -173,6 +172,16 @@ async def test_skills_are_read_from_memory_until_any_node_changes_one(server, no
     async with Store.open(server.mongo_url) as other:
         await other.workspace(node.name).commit(stating(SkillArchived(skill="s", owner="tester")))
     assert [skill.archived for skill in await cached_skills(node)] == [True]
+
+
+async def test_a_repair_by_another_node_outdates_the_cache(server, database, node):
+    await node.commit(publishing())
+    database.skills.delete_many({"workspace": node.name})
+    assert await cached_skills(node) == []
+
+    async with Store.open(server.mongo_url) as other:
+        assert (await other.workspace(node.name).audit(lambda _: (), repair=True)).differing == 1
+    assert [skill.id for skill in await cached_skills(node)] == ["s"]
 
 
 async def test_a_cached_skill_reaches_no_other_audience_or_workspace(store, node):

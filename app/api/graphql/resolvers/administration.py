@@ -169,7 +169,7 @@ class AuditReport(Wrapper[audit.AuditReport]):
 class AdministrationQueries:
     @strawberry.field
     async def status(self, info: Info) -> Status:
-        return Status(position=Long(await info.context.caller.workspace.position()))
+        return Status(position=Long(await info.context.position()))
 
     @strawberry.field
     def viewer(self, info: Info) -> Viewer:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import strawberry
 
+from app.api.errors import drop_tracebacks
 from living_skills.enums import Role
 from living_skills.errors import Refusal
 
@@ -33,4 +34,5 @@ class ItemError:
 
     @classmethod
     def of(cls, refusal: Refusal | None) -> "ItemError | None":
+        drop_tracebacks(refusal)
         return cls(code=refusal.code, message=refusal.message) if refusal else None
