@@ -34,7 +34,7 @@ def is_metadata_only(api: Api, project: str | None, run: str | None = None) -> b
 
 def bare_report(report: dict[str, Any]) -> dict[str, Any]:
     """Any report of a run, in the JSON of GraphQL or MCP, without its text."""
-    bare: dict[str, Any] = _without(report, (*OPENING_TEXT, *CLOSING_TEXT, "messages"))
+    bare: dict[str, Any] = _without(report, (*OPENING_TEXT, *CLOSING_TEXT, "messages", "lateReason"))
     if bare.get("source"):
         bare["source"] = _without(bare["source"], SOURCE_TEXT)
     for name, text in ITEM_TEXT.items():

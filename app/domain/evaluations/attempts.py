@@ -19,7 +19,7 @@ from app.domain.evaluations.assertions import (
 )
 from app.domain.evaluations.plan import for_agent
 from app.domain.evaluations.rules import outcome_of
-from app.domain.evaluations.text_tests import PatternTooSlow
+from app.domain.evaluations.text_tests import Contains, PatternTooSlow, has_text
 from app.domain.runners.command import CommandRunner
 from app.domain.runners.interface import (
     CaseInput,
@@ -105,8 +105,8 @@ async def harness_for(caller: Caller, skill_id: str) -> Harness:
     return Harness(skill_id=skill_id, runner=runner, judge=model_judge(caller), is_deterministic=is_deterministic)
 
 
-def attempt_of(case: Case, package: Package, run: CaseRun) -> Attempt:
-    """It may be slow, so call it in a thread."""
+def attempt_of(case: Case, package: Package, run: CaseRun, contains: Contains = has_text) -> Attempt:
+    """It may be slow, so call it in a thread. `contains` decides that assertion for the output."""
     if case.faults:
         faults = "\n".join(map(str, case.faults))
         return Attempt(outcome=CaseOutcome.INVALID, error=cut(faults, OUTPUT_LENGTH))
@@ -117,7 +117,7 @@ def attempt_of(case: Case, package: Package, run: CaseRun) -> Attempt:
         if observed and observed.unanswered:
             checks = [not_replayed(observed.unanswered)]
         elif observed:
-            checks += [*run_checks(case.expect, observed), *judged_checks(case.expect, run.judgements)]
+            checks += [*run_checks(case.expect, observed, contains), *judged_checks(case.expect, run.judgements)]
     except PatternTooSlow as slow:
         error = str(slow)
     outcome = outcome_of(checks, crashed=error is not None, lacks_runner=case.needs_runner and observed is None)

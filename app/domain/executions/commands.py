@@ -44,7 +44,10 @@ async def start_execution(caller: Caller, request: StartExecution) -> Execution:
     hints = await recall(caller, _situation(request, project))
 
     async def decide(state: Overlay) -> Decision:
-        if request.external_id and await state.get(Execution, id):
+        if request.external_id and (known := await state.get(Execution, id)):
+            if request.must_be_new:
+                raise Conflict("A run has this `externalId` already. Choose another.", externalId=True)
+            rules.check_same_project(known, project)
             return Decision([], id)
         observed = request.observed
         recording = await Recording.start(caller, state, id, request, project, enforce=not observed, observed=observed)

@@ -172,9 +172,10 @@ class Recording:
         self.add([rules.finish(self.run, closing, contract, self._now, is_live=is_live, own_word=own_word)])
         self.add(rules.assess_by_rule(self.run, closing, contract))
 
-    async def settle(self, closing: Closing, *, own_word: bool = False) -> None:
+    async def settle(self, closing: Closing, reason: str | None = None, *, own_word: bool = False) -> None:
         """Adds a late verdict as an assessment, and leaves the run's record as it is."""
-        if verdict := rules.late_verdict(self.run, closing, own_word=own_word):
+        kept = None if self._is_metadata_only else reason
+        if verdict := rules.late_verdict(self.run, closing, kept, own_word=own_word):
             await self._answer_hints(metadata_only.bare_closing(closing) if self._is_metadata_only else closing)
             self.add(verdict)
             self.add(rules.assess_by_rule(replace(self.run, result=closing.result), closing, await self._contract()))

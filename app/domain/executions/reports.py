@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from app.domain.access.caller import Caller
@@ -79,6 +80,7 @@ async def _checked_parts(caller: Caller, request: RecordExecution) -> _Parts:
         request.check_opening(caller.limits)
         request.check_closing(caller.limits)
         rules.check_times(request.started_at, request)
+        check_value(request.late_reason, "`lateReason`", caller.limits)
         check_value(request.source and vars(request.source), "`source`", caller.limits)
         return _Parts(chunks_of(request.steps, caller.limits), messages.batches_of(request.messages, caller.limits))
 
@@ -99,16 +101,29 @@ async def _record(caller: Caller, request: RecordExecution, parts: _Parts) -> Re
         if blobs_for not in (None, known.id if known else id):
             raise Conflict("Another report of this run came in at the same moment. Send this one again.")
         if known:
-            return await _complete(caller, state, known, id, request, parts)
+            decision = await _complete(caller, state, known, id, request, parts)
+            # A file that was ingested with no project, and again with one, only repeats itself.
+            if known.id == id and (known.project or decision.facts):
+                rules.check_same_project(known, project)
+            return decision
         recording = await Recording.start(caller, state, id, request, project, enforce=False)
         await recording.progress(parts.steps)
         recording.transcribe(parts.messages, request.source)
-        await recording.finish(request, is_live=bool(request.started_at and request.finished_at))
+        await recording.finish(_with_end(request), is_live=bool(request.started_at and request.finished_at))
         return await recording.decision()
 
     reads: list[Key] = [(Execution, id), (RunAlias, id)] if request.external_id else []
     result = await caller.commit(request, decide, reads, early=True)
     return Recorded(result.partition(" ")[0], result.endswith(_DUPLICATE), result.endswith(_UPDATED))
+
+
+def _with_end(request: RecordExecution) -> RecordExecution:
+    """A run of last month did not end just now."""
+    if request.finished_at or request.started_at is None or request.duration_ms is None:
+        return request
+    since_start = max(datetime.now(UTC) - request.started_at, timedelta(0))
+    took = min(request.duration_ms, since_start // timedelta(milliseconds=1))
+    return request.model_copy(update={"finished_at": request.started_at + timedelta(milliseconds=took)})
 
 
 async def _store_in_blobs(
@@ -166,7 +181,7 @@ async def _complete(
     else:
         recording.add(rules.supplement(recording.run, Usage(**vars(request.usage))))
         if rules.lacks_verdict(run):
-            await recording.settle(request)
+            await recording.settle(request, request.late_reason)
     decision = await recording.decision()
     if not decision.facts:
         return Decision([], run.id + _DUPLICATE)

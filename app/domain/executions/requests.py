@@ -128,7 +128,9 @@ class Closing(Input):
     conditions: Annotated[tuple[ReportedCondition, ...], Few] = ()
     usage: ReportedUsage = ReportedUsage()
     duration_ms: Count | None = Field(None, description="From the start and end times unless given.")
-    finished_at: Moment | None = Field(None, description="Now unless given.")
+    finished_at: Moment | None = Field(
+        None, description="Now unless given, or for a whole run its start plus its duration."
+    )
     hints: Annotated[tuple[HintOutcome, ...], Few] = Field(
         (), description="What the run did with the knowledge that it had."
     )
@@ -145,6 +147,7 @@ class StartExecution(Opening, Request):
     observed: bool = Field(
         False, description="The run has begun whatever the answer is: mark it instead of refusing it."
     )
+    must_be_new: bool = Field(False, description="Refuse it if a run has this `externalId`, instead of returning that.")
 
 
 class RecordSteps(Request):
@@ -162,6 +165,7 @@ class RecordExecution(Opening, Closing, Request):
     )
     messages: tuple[ReportedMessage, ...] = Field((), description="What was said, in order.")
     source: ReportedSource | None = None
+    late_reason: Prose | None = Field(None, description="Why, if `result` becomes the verdict of a run that has ended.")
 
     @property
     def happened_at(self) -> datetime | None:

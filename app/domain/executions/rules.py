@@ -135,6 +135,12 @@ def check_open(run: Execution, actor: Actor) -> None:
         raise Conflict(f"This run has finished ({run.result}), and its record never changes. Start a new one.")
 
 
+def check_same_project(run: Execution, project: str | None) -> None:
+    """For a report that found its run by `externalId`. Its text would be shown to those who see the other project."""
+    if project not in (None, run.project):
+        raise Conflict("A run in another project has this `externalId`. Choose another.", externalId=True)
+
+
 def gets_hints(run: Execution) -> bool:
     return not (run.enrolment and run.enrolment.no_hints)
 
@@ -308,11 +314,11 @@ def awaits_judge(run: Execution) -> bool:
     return run.result is ExecutionResult.UNKNOWN and run.judge is None
 
 
-def late_verdict(run: Execution, closing: Closing, *, own_word: bool = False) -> list[Fact]:
+def late_verdict(run: Execution, closing: Closing, reason: str | None = None, *, own_word: bool = False) -> list[Fact]:
     if closing.result not in _DECIDED:
         return []
     judge = Judge.AGENT if own_word else Judge.AUTOMATION
-    return [_assessed(run, closing.result, judge, "This was reported after the run had ended.")]
+    return [_assessed(run, closing.result, judge, reason or "This was reported after the run had ended.")]
 
 
 def supplement(run: Execution, usage: Usage) -> list[Fact]:

@@ -1,21 +1,19 @@
 """What counts as a pass, and which examples are alike. Pure."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeVar
 
+from app.domain.improvement.answers import choice_among, without_task
 from app.infra.search.text import terms_of
 from projections.examples import Example
 
 _MOST_LABELS = 200
 _LONGEST_LABEL = 80
 _LEAST_USES = 2
-# Latin, Greek and Cyrillic. Many other scripts join words, or join particles to them.
-_LETTER = r"[a-zß-öø-ʯͰ-ԯḀ-῿]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,18 +48,23 @@ class Labels:
 
     def named_in(self, text: str) -> list[str]:
         """In the order in which they first occur."""
-        found = self._pattern.finditer(text) if self.names else ()
-        return list(dict.fromkeys(self._longest_first[(match.lastindex or 1) - 1] for match in found))
+        return list(dict.fromkeys(map(self._name_of, self._mentions(text))))
 
     def chosen(self, example: Example, answer: str) -> str | None:
-        """An answer that lists every label holds the expected one too. So its first label is its choice."""
-        expected = (example.expected or "").casefold()
-        echoed = {name for name in self.named_in(example.task) if name.casefold() != expected}
-        return next((name for name in self.named_in(answer) if name not in echoed), None)
+        """An answer that lists every label holds the expected one too. So only one of them is its choice."""
+        own_words = without_task(answer, example.task, example.expected or "")
+        choice = choice_among(self._mentions(own_words), self.named_in(example.task))
+        return self._name_of(choice) if choice else None
 
     def is_rival(self, example: Example, answer: str) -> bool:
         chosen = self.chosen(example, answer)
         return bool(chosen and example.expected in self.names and chosen.casefold() != example.expected.casefold())
+
+    def _mentions(self, text: str) -> list[re.Match[str]]:
+        return list(self._pattern.finditer(text)) if self.names else []
+
+    def _name_of(self, mention: re.Match[str]) -> str:
+        return self._longest_first[(mention.lastindex or 1) - 1]
 
     @cached_property
     def _longest_first(self) -> list[str]:
@@ -71,21 +74,6 @@ class Labels:
     def _pattern(self) -> re.Pattern[str]:
         choices = "|".join(f"({re.escape(name)})" for name in self._longest_first)
         return re.compile(rf"(?<![a-z0-9_])(?:{choices})(?![a-z0-9_])", re.IGNORECASE)
-
-
-def says_whole(answer: str, expected: str) -> bool:
-    """Whether it occurs other than inside a longer word or number: "know" does not say "no", nor 12.5 say 12."""
-    answer, expected = (" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in (answer, expected))
-    if expected[:1].isdigit():
-        before = r"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−.])"
-    else:
-        before = rf"(?<!{_LETTER})(?<!{_LETTER}_)" if re.match(_LETTER, expected) else ""
-    if expected[-1:].isdigit():
-        zeros = r"0*" if re.search(r"\d\.\d+\Z", expected) else r"(?:\.0+)?"
-        after = rf"{zeros}(?![.,]?\d)"
-    else:
-        after = rf"(?!_?(?:{_LETTER}|\d))" if re.match(_LETTER, expected[-1:]) else ""
-    return bool(re.search(before + re.escape(expected) + after, answer))
 
 
 class HasTask(Protocol):

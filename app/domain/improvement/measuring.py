@@ -11,8 +11,9 @@ from app.domain.access.caller import Caller
 from app.domain.evaluations.attempts import Harness, attempt_of
 from app.domain.evaluations.plan import for_agent
 from app.domain.examples.queries import as_case
+from app.domain.improvement.answers import says, without_task
 from app.domain.improvement.edits import SkillFile
-from app.domain.improvement.grading import Graded, Labels, says_whole
+from app.domain.improvement.grading import Graded, Labels
 from app.domain.improvement.search import Edits
 from app.infra.inputs.base import Request
 from app.infra.settings.server import Settings
@@ -21,7 +22,6 @@ from app.infra.store.writer import Decision
 from living_skills.errors import Refusal
 from living_skills.ids import digest_of_json
 from living_skills.packages.edits import unversioned_digest
-from living_skills.packages.findings import quoted
 from living_skills.packages.package import Package
 from projections.evaluations import Attempt, CaseOutcome, CheckOutcome
 from projections.events import Event
@@ -114,22 +114,20 @@ class Measurer:
         run = await self.harness.run(case, package)
         if run.is_outage and run.error:
             raise CannotGoOn(run.error)
-        attempt = await asyncio.to_thread(attempt_of, case, package, run)
+
+        def contains(answer: str, expected: str) -> bool:
+            return says(without_task(answer, example.task, expected), expected)
+
+        attempt = await asyncio.to_thread(attempt_of, case, package, run, contains)
         failed = [one for one in attempt.checks if one.outcome is CheckOutcome.FAILED][:_FAULTS_KEPT]
         faults = tuple(f"{one.assertion}. {one.detail}" if one.detail else one.assertion for one in failed)
-        outcome = attempt.outcome
-        if outcome is CaseOutcome.PASSED and case.expect.output and run.observed:
-            answer = run.observed.output or ""
-            parts = (part for part in case.expect.output.contains if not says_whole(answer, part))
-            if faults := tuple(f"the output has {quoted(part)} only inside a longer word or number" for part in parts):
-                outcome = CaseOutcome.FAILED
         fact = ExampleRan(
             improvement=self.improvement.id,
             skill=example.skill_id,
             project=example.project,
             example=example.id,
             key=key,
-            outcome=outcome,
+            outcome=attempt.outcome,
             content=ExampleAnswer(answer=attempt.output or "", faults=faults),
         )
 

@@ -1,6 +1,7 @@
 """Conditions on documents, as MongoDB queries and as tests in memory. The two must agree."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -26,7 +27,10 @@ class Mentions:
 
     @property
     def pattern(self) -> str:
-        return re.escape(self.text[:_MENTION_LENGTH]).replace("\0", r"\x00")
+        # An accent may be typed as a character of its own, as macOS does.
+        text = self.text[:_MENTION_LENGTH]
+        spellings = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
+        return "|".join(map(re.escape, spellings)).replace("\0", r"\x00")
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,11 @@ class SkillCache:
                 self._known[name] = CachedSkill(*json.loads((self._folder / name).read_bytes()))
         return self._known.get(name)
 
+    def drop(self, skill: str, pinned: str | None) -> None:
+        self._known.pop(name := derived_id("skill", skill, pinned), None)
+        with suppress(OSError):
+            (self._folder / name).unlink()
+
     def keep(self, skill: str, pinned: str | None, text: CachedSkill) -> None:
         if self.get(skill, pinned) == text:
             return

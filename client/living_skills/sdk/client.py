@@ -17,7 +17,7 @@ from living_skills.errors import Unavailable
 from living_skills.remote import Data
 from living_skills.sdk.cache import SkillCache
 from living_skills.sdk.connection import ServerConnection
-from living_skills.sdk.run import Run, current_run, own_id
+from living_skills.sdk.run import Run, current_run, own_id, report_feedback
 from living_skills.sdk.values import plain, plain_fields, text
 from living_skills.settings import ClientSettings
 
@@ -104,7 +104,7 @@ class _Base:
         """Gives a run its verdict later, in the background. To overturn a run's own result takes another token."""
         verdict = "SUCCEEDED" if succeeded else "FAILED"
         fields = {"id": text(run_id), "verdict": verdict, "reason": text(reason), "key": secrets.token_hex(16)}
-        self._connection.report("feedback", fields)
+        report_feedback(self._connection, fields)
 
     def _search(self, task: str, first: int) -> list[SkillMatch]:
         matches = self._unless_away(_SEARCH, task=task, first=first).get("searchSkills", [])

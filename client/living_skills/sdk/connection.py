@@ -8,18 +8,23 @@ import threading
 import time
 import weakref
 from collections import deque
+from datetime import datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from living_skills.connect.api import ApiClient
 from living_skills.errors import REFUSALS, Forbidden, Refusal, Unauthenticated, Unavailable
+from living_skills.ids import derived_id
+from living_skills.learned_ids import name_of
 from living_skills.metadata_only import QUERY, WITHHELD, bare_report, is_metadata_only
 from living_skills.remote import Data, batches
 from living_skills.sdk.spool import Spool, size_in
 
 log = logging.getLogger("living_skills")
 
+# Of the external id that a run gets when its caller gives none.
+OWN_ID_PREFIX = "python:"
 # After a failure, calls do not wait for the server again for this long.
 _AWAY_SECONDS = 2
 _LONGEST_PAUSE_SECONDS = 15
@@ -30,10 +35,11 @@ _RECORD = "mutation($inputs: [RecordExecutionInput!]!) { recordExecutions(inputs
 _REMEMBER = "mutation($input: RememberInput!) { remember(input: $input) { id } }"
 _ASSESS = """mutation($id: ID!, $verdict: ExecutionResult!, $reason: String, $key: String) {
   assessExecution(id: $id, verdict: $verdict, reason: $reason, idempotencyKey: $key) { id } }"""
-_RUN = "query($id: ID!) { execution(id: $id) { skillId project verdict judge } }"
+_RUN = "query($id: ID!) { execution(id: $id) { skillId project verdict judge finishedAt traceId } }"
 # What a refused run goes without, step by step, so that its result is still recorded.
 _DISPENSABLE = (
-    ("hints", "parentId", "startedAt", "finishedAt", "model"),
+    ("hints",),
+    ("parentId", "startedAt", "finishedAt", "model"),
     ("steps", "messages", "outputs", "inputs", "context", "environment"),
 )
 
@@ -183,10 +189,25 @@ class ServerConnection:
 
     def _record(self, runs: list[Data]) -> None:
         bare = {project: is_metadata_only(self._patient, project) for project in {run.get("project") for run in runs}}
-        inputs = [bare_report(run) if bare[run.get("project")] else run for run in runs]
+        inputs = [bare_report(run) if bare[run.get("project")] else run for run in map(self._with_free_id, runs)]
         for answer in self._patient.send(_RECORD, inputs=inputs)["recordExecutions"]:
             if error := answer["error"]:
                 raise REFUSALS[error["code"]](error["message"])
+
+    def _with_free_id(self, run: Data) -> Data:
+        """A run that began while the server was away could not learn whether an earlier one has its `external_id`."""
+        if "startedAt" not in run or run["externalId"].startswith(OWN_ID_PREFIX):
+            return run
+        id = derived_id("run", name_of(run["skillId"]), run["externalId"])
+        stored = self._patient.send(_RUN, id=id)["execution"]
+        if not (stored and stored["finishedAt"]) or (run["traceId"] and stored["traceId"] == run["traceId"]):
+            return run
+        # With the same end, this very report was delivered before.
+        ends = [datetime.fromisoformat(one["finishedAt"]) for one in (run, stored)]
+        if abs(ends[0] - ends[1]) < timedelta(milliseconds=1):
+            return run
+        log.warning("Run %s has this `external_id` already, so this one gets an id of its own.", id)
+        return run | {"externalId": f"{OWN_ID_PREFIX}{derived_id('again', id, run['finishedAt'])}"}
 
     def _give_feedback(self, fields: Data) -> None:
         """An agent may not assess its own run, but may report a result that it lacks."""
@@ -198,7 +219,7 @@ class ServerConnection:
             run = self._patient.send(_RUN, id=fields["id"])["execution"]
             if not run or not (run["verdict"] in ("UNKNOWN", fields["verdict"]) or run["judge"] == "MODEL"):
                 raise
-            late = {"executionId": fields["id"], "result": fields["verdict"]}
+            late = {"executionId": fields["id"], "result": fields["verdict"], "lateReason": fields["reason"]}
             self._record([late | {"skillId": run["skillId"], "project": run["project"]}])
 
 

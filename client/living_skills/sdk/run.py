@@ -15,14 +15,14 @@ from typing import Self
 from pydantic_core import to_json
 
 from living_skills.enums import VersionBasis
-from living_skills.errors import InvalidInput, Unavailable
+from living_skills.errors import Conflict, Forbidden, InvalidInput, NotFound, Unavailable
 from living_skills.ids import derived_id
 from living_skills.learned_ids import name_of
 from living_skills.limits import MIB, Limits
 from living_skills.metadata_only import bare_start
 from living_skills.remote import Data
 from living_skills.sdk.cache import CachedSkill, SkillCache
-from living_skills.sdk.connection import ServerConnection
+from living_skills.sdk.connection import OWN_ID_PREFIX, ServerConnection
 from living_skills.sdk.tracing import RunSpan
 from living_skills.sdk.values import error_text, plain, text, usage_of
 from living_skills.transcripts.values import amount, clipped
@@ -30,7 +30,7 @@ from living_skills.transcripts.values import amount, clipped
 log = logging.getLogger("living_skills")
 
 _START = """mutation($input: StartExecutionInput!) { startExecution(input: $input) {
-  id result enrolment { noHints } hintText hints { knowledge { id } }
+  id enrolment { noHints } hintText hints { knowledge { id } }
   skillVersion { version instructions forTrial } } }"""
 _CURRENT = "query($name: ID!) { effectiveSkill(name: $name) { current { version instructions } } }"
 # Past this size a run keeps less of each further step, so that it still fits in a request.
@@ -103,11 +103,12 @@ class Run:
         """Says how the run ended. Without `succeeded` or `error` it has no verdict, and can be given one later.
 
         `messages` is the framework's own list, from which the conversation, the steps and the tokens are read.
-        `usage` may have `input_tokens`, `cached_input_tokens`, `output_tokens` and `cost_usd`.
+        `usage` is a provider's own, or has `input_tokens`, `cached_input_tokens`, `output_tokens` and `cost_usd`.
         `helped` says, by the ids in `hint_ids`, which hints helped and which proved wrong.
         """
         if self._following is None:
             raise InvalidInput("This run has been reported. Call `finish` inside the `with` block.")
+        error = None if error in ("", False) else error
         has_verdict = succeeded is not None or error is not None
         result = ("SUCCEEDED" if succeeded else "FAILED") if has_verdict else "UNKNOWN"
         effects = {True: "HELPED", False: "CONTRADICTED"}
@@ -200,10 +201,16 @@ class Run:
         is_patient = self._cache.get(self.skill, pinned) is None
         if self._connection.keeps_only_metadata(opening["project"], is_patient=is_patient):
             opening = bare_start(opening)
-        run = self._connection.send(_START, is_patient=is_patient, input=opening)["startExecution"]
-        if run["result"]:
-            self._leave_id_to_earlier_run()
-            return self._start_on_server(pinned)
+        try:
+            run = self._connection.send(_START, is_patient=is_patient, input=opening | {"mustBeNew": True})
+        except (Conflict, Forbidden, NotFound) as refusal:
+            if refusal.details.get("externalId"):
+                self._leave_id_to_earlier_run()
+                return self._start_on_server(pinned)
+            # What the server no longer gives out must not be served once it is away.
+            self._cache.drop(self.skill, pinned)
+            raise
+        run = run["startExecution"]
         given, self.gets_hints = run["skillVersion"], not (run["enrolment"] and run["enrolment"]["noHints"])
         self.id, self.version, self.instructions = run["id"], given["version"], given["instructions"]
         self.hints, self.hint_ids = run["hintText"], tuple(hint["knowledge"]["id"] for hint in run["hints"])
@@ -265,11 +272,19 @@ class Run:
 
 
 def own_id() -> str:
-    return f"python:{secrets.token_hex(12)}"
+    return f"{OWN_ID_PREFIX}{secrets.token_hex(12)}"
 
 
 def _as_json(value: object) -> bytes:
     return to_json(value, fallback=repr, bytes_mode="base64", inf_nan_mode="strings")
+
+
+def report_feedback(connection: ServerConnection, fields: Data) -> None:
+    """From inside the block of the run that it is about, it waits for that run's report."""
+    run = current_run()
+    while run and run.id != fields["id"]:
+        run = run._around
+    (run._then_report if run else connection.report)("feedback", fields)
 
 
 def current_run() -> Run | None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from pydantic.alias_generators import to_camel
 from pydantic_core import to_jsonable_python
 
 from living_skills.jsonvalues import mend_text
@@ -19,7 +18,6 @@ log = logging.getLogger("living_skills")
 
 # Well within the server's limit.
 _DEEPEST = 32
-_USAGE = {"input_tokens": count, "cached_input_tokens": count, "output_tokens": count, "cost_usd": amount}
 
 
 def plain(value: object) -> Any:
@@ -53,11 +51,17 @@ def error_text(error: object) -> str | None:
 
 
 def usage_of(usage: object) -> Data:
-    """A provider's own usage has more names, which are left out."""
+    """By our names or by a provider's, as `ingest` reads them."""
+    if not usage:
+        return {}
+    from living_skills.transcripts.chat.dialects import ChatTokens, tokens_in
+
     given = mapping(_copy(usage))
-    read = {to_camel(name): number(given.get(name)) for name, number in _USAGE.items()}
-    if usage and all(number is None for number in read.values()):
-        log.warning("`usage` was not read: it has no number under %s.", ", ".join(_USAGE))
+    tokens = tokens_in({"usage": given}) or ChatTokens()
+    counts = {"inputTokens": tokens.input, "cachedInputTokens": tokens.cached, "outputTokens": tokens.output}
+    read = {name: count(number) for name, number in counts.items()} | {"costUsd": amount(given.get("cost_usd"))}
+    if all(number is None for number in read.values()):
+        log.warning("`usage` was not read: it has no number under input_tokens, output_tokens or cost_usd.")
     return {name: number for name, number in read.items() if number is not None}
 
 

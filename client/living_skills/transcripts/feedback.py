@@ -31,12 +31,13 @@ def read_feedback(content: bytes, limits: Limits) -> tuple[list[Feedback], list[
     names = [name for names in _COLUMNS.values() for name in names]
     table = read_table(content, ["verdict"], limits, optional=names)
     rows, skipped = [], [*table.skipped, *(Omission("a sheet", warning) for warning in table.warnings)]
-    for place, (stated, *others) in table.rows:
-        cells = dict(zip(names, others, strict=True))
-        row = {key: next(filter(None, map(cells.get, spellings)), "") for key, spellings in _COLUMNS.items()}
-        # Many tables have an `id` of their own, which names the run only if nothing else does.
+    read = [_by_column(dict(zip(names, cells[1:], strict=True))) for _, cells in table.rows]
+    # Many tables have an `id` of their own, which names runs only if no other column does.
+    is_id_the_only_way = not any(row["externalId"] or row["session"] for row in read)
+    for (place, (stated, *_)), row in zip(table.rows, read, strict=True):
         own_id = "" if row["id"].startswith("run_") else row.pop("id")
-        ways = [*((key, row.get(key)) for key in ("id", "externalId", "session")), ("externalId", own_id)]
+        ways = [(key, row.get(key)) for key in ("id", "externalId", "session")]
+        ways += [("externalId", own_id)] if is_id_the_only_way else []
         reference = next(({key: value} for key, value in ways if value), None)
         verdict = ExecutionResult.UNKNOWN if stated.lower() == "unknown" else verdict_of("verdict", stated)
         if reference is None:
@@ -47,3 +48,7 @@ def read_feedback(content: bytes, limits: Limits) -> tuple[list[Feedback], list[
             reference |= {"skillId": row["skillId"]} if row["skillId"] else {}
             rows.append(Feedback(place, reference, verdict, row["reason"] or None))
     return rows, skipped
+
+
+def _by_column(cells: dict[str, str]) -> dict[str, str]:
+    return {key: next(filter(None, map(cells.get, spellings)), "") for key, spellings in _COLUMNS.items()}

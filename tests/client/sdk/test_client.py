@@ -15,8 +15,9 @@ import pytest
 
 from living_skills import AsyncClient, Client
 from living_skills.connect.api import ApiClient
-from living_skills.errors import InvalidInput, LimitExceeded, NotFound, Unavailable
+from living_skills.errors import Conflict, InvalidInput, LimitExceeded, NotFound, Unavailable
 from living_skills.sdk.spool import Spool
+from living_skills.sdk.values import usage_of
 from tests.domain.proposals.support import set_policy
 from tests.domain.traces.support import runs
 from tests.domain.trials.support import CANDIDATE, on_trial, session_on, stop
@@ -270,3 +271,61 @@ def test_the_spool_keeps_its_order_and_its_bound(tmp_path, folder, caplog):
 
     assert [spool.read(name)["number"] for name in spool.names()] == [0, 1, 2]
     assert "A report was dropped" in caplog.text
+
+
+def test_two_workers_with_one_external_id_record_two_runs(ws, skills, tmp_path):
+    other = client_of(ws, tmp_path / "other")
+    with skills.run("deploy", task="First.", external_id="ticket-7") as first:
+        with other.run("deploy", task="Second.", external_id="ticket-7") as second:
+            second.finish(succeeded=False)
+        assert other.flush()
+        first.finish(succeeded=True, error="")
+    assert skills.flush()
+
+    assert [(run["task"], run["result"]) for run in runs(ws)] == [("First.", "SUCCEEDED"), ("Second.", "FAILED")]
+
+
+def test_with_the_server_away_a_job_done_again_is_kept_and_an_archived_skill_is_not_served(server, tmp_path):
+    database = {"mongo_url": server.mongo_url, "mongo_database": f"sdk_{secrets.token_hex(4)}"}
+    with Server(tmp_path / "data", embedding_model="none", **database) as own:
+        ws = Workspace(own)
+        with client_of(ws, tmp_path) as skills:
+            for name in ("deploy", "old"):
+                ws.operator.add_skill(name)
+                with skills.run(name, external_id="ticket-7") as run:
+                    run.finish(succeeded=False)
+            ws.operator('mutation { archiveSkill(id: "old", reason: "Unsafe.") { id } }')
+            with pytest.raises(Conflict, match="archived"), skills.run("old"):
+                pass
+        own.stop()
+
+        skills = client_of(ws, tmp_path)
+        with pytest.raises(Unavailable), skills.run("old"):
+            pass
+        with skills.run("deploy", external_id="ticket-7") as again:
+            again.finish(succeeded=True)
+        own.start()
+
+        assert skills.flush()
+        assert [run["result"] for run in runs(ws)] == ["FAILED", "FAILED", "SUCCEEDED"]
+
+
+def test_feedback_on_ones_own_run_keeps_its_reason_even_from_inside_the_block(ws, skills):
+    with skills.run("deploy") as run:
+        skills.feedback(run.id, succeeded=False, reason="Thumbs down.")
+    assert skills.flush()
+
+    found = ws.reader("query($id: ID!) { execution(id: $id) { assessments { verdict reason } } }", id=run.id)
+    assert found["assessments"] == [{"verdict": "FAILED", "reason": "Thumbs down."}]
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"input_tokens": 10, "cache_read_input_tokens": 80, "cache_creation_input_tokens": 10, "output_tokens": 5},
+        {"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 80}, "completion_tokens": 5},
+        {"input_tokens": 100, "cached_input_tokens": 80, "output_tokens": 5},
+    ],
+)
+def test_a_providers_usage_is_read_with_its_cached_tokens(usage):
+    assert usage_of(usage) == {"inputTokens": 100, "cachedInputTokens": 80, "outputTokens": 5}

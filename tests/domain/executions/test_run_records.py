@@ -194,3 +194,31 @@ def test_a_run_that_goes_silent_is_closed_as_abandoned(server, data_dir):
         )
         assert event == {"subject": f"execution:{run}", "actor": {"name": "system"}}
         assert node.admin(RATE)["metrics"]["withoutVerdict"] == 1
+
+
+@pytest.mark.parametrize("first", ["a", None])
+def test_a_report_does_not_join_another_projects_run(ws, first):
+    run = ws.agent.record("UNKNOWN", project=first, externalId="ticket-2")
+
+    with refused("CONFLICT", "another project"):
+        ws.agent.record("FAILED", project="b", externalId="ticket-2", task="Private.")
+    with refused("CONFLICT", "another project"):
+        ws.agent.start(project="b", externalId="ticket-2")
+    assert ws.admin("query($id: ID!) { execution(id: $id) { task verdict } }", id=run) == {
+        "task": None,
+        "verdict": "UNKNOWN",
+    }
+
+
+def test_a_past_run_ends_after_its_duration(ws):
+    run = ws.agent.record(startedAt="2025-10-01T09:00:00Z", durationMs=2000)
+
+    ended = ws.admin("query($id: ID!) { execution(id: $id) { finishedAt } }", id=run)["finishedAt"]
+    assert ended == "2025-10-01T09:00:02.000+00:00"
+
+
+def test_a_text_is_found_however_its_accents_were_typed(ws):
+    runs = {ws.agent.record(task=task) for task in ("Visit the caf\u00e9.", "Visit the cafe\u0301.")}
+
+    found = ws.admin('{ executions(filter: {text: "caf\u00e9"}) { nodes { id } } }')["nodes"]
+    assert {run["id"] for run in found} == runs

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from app.domain.improvement import rules
+from app.domain.improvement.answers import says, without_task
 from app.domain.improvement.edits import SkillFile, TextEdit, joined, quotes
-from app.domain.improvement.grading import Graded, Labels, says_whole, varied
+from app.domain.improvement.grading import Graded, Labels, varied
 from app.domain.improvement.pruning import Pruning
 from app.domain.improvement.search import EditSearch
 from app.domain.improvement.writing import EditWriter, LabelDescription, PassageEdit, contrasted
@@ -157,8 +158,14 @@ def test_an_answer_that_lists_every_label_chooses_only_its_first():
     ("expected", "right", "wrong"),
     [
         ("no", ["No.", "**no**", "_no_", "I know: no"], ["I do not know.", "no_card", "piano"]),
-        ("5", ["5", "It is $5.", "5.00", "5kg", "2-5", "x=5, y=6"], ["1234567890", "5.5", "0.5", ".5", "-5", "5,000"]),
-        ("12.5", ["12.50"], ["12.55", "112.5"]),
+        (
+            "5",
+            ["5", "It is $5.", "5.00", "5kg", "2-5", "x=5, y=6"],
+            ["1234567890", "5.5", "0.5", ".5", "-5", "5,000", "5/8"],
+        ),
+        ("4556", ["4,556", "$4,556.00", "So:4556", "a,4556"], ["14,556", "4.556"]),
+        ("00501", ["00501"], ["501", "100501"]),
+        ("12.50", ["12.5"], ["12.55", "112.5"]),
         ("-3", ["It is -3."], ["-35"]),
         ("New  York", ["in new\nyork!"], ["New Yorker"]),
         ("да", ["Да, конечно"], ["никогда"]),
@@ -167,7 +174,32 @@ def test_an_answer_that_lists_every_label_chooses_only_its_first():
     ],
 )
 def test_an_expected_answer_counts_only_as_whole_words_and_numbers(expected, right, wrong):
-    assert [answer for answer in (*right, *wrong) if says_whole(answer, expected)] == right
+    assert [answer for answer in (*right, *wrong) if says(answer, expected)] == right
+
+
+@pytest.mark.parametrize(
+    ("names", "task", "answer", "choice"),
+    [
+        ("no yes", "Is it due, yes or no?", "No. I cannot say yes to this.", "no"),
+        ("no yes", "Is it due?", "There is no reason to refuse, so yes.", "yes"),
+        ("no yes", "Is it due?", "Yes or no? **Yes**", "yes"),
+        ("no yes", "Is it due?", "No it is not", "no"),
+        ("A B C D", "Which? A) cards B) loans C) fraud D) other", "The answer is D. It is not A, B or C.", "D"),
+        ("A B C D", "Grade it.", "This is a solid essay, so B.", "B"),
+        ("billing shipping", "Who takes it?", "It isn't shipping, but billing work.", "billing"),
+        ("billing shipping", "My shipping, again!", "> My shipping, again!\nbilling", "billing"),
+    ],
+)
+def test_an_answer_makes_one_choice_whatever_is_expected(names, task, answer, choice):
+    labels = Labels(tuple(names.split()))
+    assert {labels.chosen(example(task, expected), answer) for expected in labels.names} == {choice}
+
+
+def test_repeating_the_task_is_no_answer_unless_that_is_the_job():
+    task = "Where is my parcel? Invoice 111, order 222."
+    assert not says(without_task(f"> {task}\nThe order is 111.", task, "222"), "222")
+    assert says(without_task(f"> {task}\nIt is order 222.", task, "222"), "222")
+    assert says(without_task("We are here now", "we are here now", "We are here now"), "We are here now")
 
 
 def test_a_pass_that_cannot_be_checked_any_more_is_lost():

@@ -76,3 +76,13 @@ async def test_an_agent_passes_on_feedback_but_never_as_a_person_nor_on_its_own_
         (shown,) = (await agent.skill_executions(executionId=run))["executions"]
 
     assert (shown["verdict"], shown["judge"]) == ("failed", "automation")
+
+
+def test_a_tables_own_id_names_no_run_beside_a_column_of_external_ids(ws, tmp_path):
+    meant, other = (ws.agent.record("UNKNOWN", externalId=id) for id in ("t-1", "2"))
+    (file := tmp_path / "feedback.csv").write_text("id,externalId,verdict\n1,t-1,failed\n2,,failed\n")
+
+    done = ws.cli_json("execution", "assess", "--file", file, code=1)
+
+    assert [problem["place"] for problem in done["problems"]] == ["row 3"]
+    assert [verdict(ws, run)[0] for run in (meant, other)] == ["FAILED", "UNKNOWN"]

@@ -58,7 +58,7 @@ class Hints(Answer):
 
 _START = arguments_of(
     requests.StartExecution,
-    without="version_basis client started_at external_id session trace_id observed",
+    without="version_basis client started_at external_id session trace_id observed must_be_new",
     skill_id=SKILL_ID,
     task="What you were asked to do, in a sentence or two. It selects hints.",
     context=_CONTEXT + "Hints about other situations are left out.",
