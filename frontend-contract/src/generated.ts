@@ -1992,6 +1992,13 @@ export type SkillHeadingUpdatesSubscriptionVariables = Exact<{
 
 export type SkillHeadingUpdatesSubscription = { skill: { id: string, name: string, description: string, archived: boolean, current: { version: string } } | null };
 
+export type SkillDeciderQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type SkillDeciderQuery = { skill: { viewerMayDecide: boolean } | null };
+
 export type SkillMemoryGraphQueryVariables = Exact<{
   skillId: string;
   depth?: number | null | undefined;
@@ -7347,6 +7354,13 @@ export const SkillHeadingUpdatesDocument = new TypedDocumentString(`
     version
   }
 }`) as unknown as TypedDocumentString<SkillHeadingUpdatesSubscription, SkillHeadingUpdatesSubscriptionVariables>;
+export const SkillDeciderDocument = new TypedDocumentString(`
+    query SkillDecider($id: ID!) {
+  skill(id: $id) {
+    viewerMayDecide
+  }
+}
+    `) as unknown as TypedDocumentString<SkillDeciderQuery, SkillDeciderQueryVariables>;
 export const SkillMemoryGraphDocument = new TypedDocumentString(`
     query SkillMemoryGraph($skillId: ID!, $depth: Int, $asOf: DateTime) {
   status {

@@ -100,3 +100,23 @@ def test_a_rollback_warns_of_lost_cases_undoes_nothing_unseen_and_shows_on_what_
         page.goto(f"{ws.server.url}/#{path}")
         expect(page.locator(".notice", has_text="Rolled back in")).to_contain_text("It was slower.")
     expect(page.locator(".page-header .badge")).to_have_text("rolled back")
+
+
+def test_a_limited_operator_who_is_no_owner_sees_their_change_and_no_control_that_would_be_refused(ws, console):
+    page = console(ws.member("OPERATOR", "ana", projects=["shop"]), "/skills/deploy/versions")
+    page.get_by_role("link", name="Edit").click()
+    page.get_by_label("Text of SKILL.md").fill(skill_text("deploy", LESSON))
+    page.get_by_label("What is the problem?").fill("It checks too early.")
+    page.get_by_label("What should be better?").fill("It waits.")
+    button(page, "Validate").click()
+    button(page, "Propose and evaluate").click()
+
+    expect(page.get_by_text("It waits for an owner")).to_be_visible()
+    expect(page.get_by_text(LESSON)).to_be_visible()
+    page.get_by_role("link", name="a proposal").click()
+    expect(page.get_by_text("It cites no runs that you can see.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(button(page, "Reject")).to_have_count(0)
+
+    ws.cli("skill", "owners", "deploy", "--add", "Ana")
+    expect(button(page, "Reject")).to_be_visible()

@@ -35,3 +35,19 @@ def test_signing_out_in_one_tab_signs_out_in_all_and_a_new_sign_in_replaces_the_
     second.get_by_role("button", name="Sign in").click()
     expect(second.get_by_text("Live", exact=True)).to_be_visible()
     assert second.evaluate("localStorage['living-skills.token']") == ws.operator.token
+
+
+def test_an_open_timeline_drops_what_is_erased(ws, console):
+    item = ws.agent.remember("Kiwi was upset")["id"]
+    page = console(ws.admin, "/timeline")
+    expect(page.get_by_text("Kiwi was upset")).to_be_visible()
+
+    ws.cli("admin", "erase", item, "--reason", "Asked to.")
+
+    expect(page.get_by_text("Asked to.")).to_be_visible()
+    expect(page.get_by_text("Kiwi was upset")).to_have_count(0)
+
+
+def test_the_current_tab_is_in_sight_on_a_phone(ws, console):
+    page = console(ws.admin, "/skills/deploy/versions", viewport={"width": 390, "height": 800})
+    expect(page.get_by_role("navigation", name="Skill").get_by_role("link", name="Versions")).to_be_in_viewport()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from app.domain.access.caller import Caller
 from app.domain.access.requests import MAX_OWNERS, ChangeOwners
+from app.domain.access.tokens import folded_name
 from app.infra.store.overlay import Overlay
 from app.infra.store.view import Selection, View
 from app.infra.store.writer import Decision
@@ -25,12 +26,20 @@ async def check_decides(caller: Caller, state: Overlay | View, skill_id: str) ->
         check_reach(caller, skill.owner)
         return
     owners, name = await _owners_of(state, skill_id), caller.actor.name
-    if name not in owners:
+    if folded_name(name) not in map(folded_name, owners):
         raise Forbidden(
             f"{skill_id} serves every project, and a token that is limited to projects decides only for skills that it "
             f"owns. This one is owned by {', '.join(owners) or 'nobody'}. Propose the change, or ask an owner or an "
             f"admin to make you an owner (`living-skills skill owners {skill_id} --add {name}`)."
         )
+
+
+async def may_decide(caller: Caller, state: Overlay | View, skill_id: str) -> bool:
+    try:
+        await check_decides(caller, state, skill_id)
+    except Forbidden:
+        return False
+    return caller.is_person
 
 
 async def check_decides_on(caller: Caller, state: Overlay | View, proposal: Proposal) -> None:
@@ -88,7 +97,8 @@ async def change_owners(caller: Caller, request: ChangeOwners) -> Skill:
             )
         await check_decides(caller, state, skill.id)
         before = await _owners_of(state, skill.id)
-        after = tuple(name for name in dict.fromkeys([*before, *request.add]) if name not in request.remove)
+        names = {folded_name(name): name for name in (*before, *request.add)}
+        after = tuple(name for key, name in names.items() if key not in map(folded_name, request.remove))
         if len(after) > MAX_OWNERS:
             raise LimitExceeded(f"A skill has at most {MAX_OWNERS} owners. Remove some first.")
         return Decision([] if after == before else [SkillOwnersChanged(skill=skill.id, owners=after)], skill.id)

@@ -205,13 +205,13 @@ def _invalid() -> Unauthenticated:
 
 def person_of(name: str) -> str:
     """One person may hold many tokens: `Ana`, `ana` and `ana/laptop` are all hers."""
-    return _folded(name.partition("/")[0])
+    return folded_name(name.partition("/")[0])
 
 
 def is_within(name: str, holder: str) -> bool:
     """`ana` includes `Ana/laptop`, but `ana/laptop` does not include `ana`."""
-    return _folded(holder) in (_folded(name), person_of(name))
+    return folded_name(holder) in (folded_name(name), person_of(name))
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -37,7 +37,9 @@ async def erase_matching(caller: Caller, request: EraseExecutions) -> BulkErasur
         raise InvalidInput("Give a `reason` for the erasure, or make it a dry run.")
     check_value(request.reason, "`reason`", caller.limits)
     up_to = await caller.position() if request.up_to is None else request.up_to
-    ids = await _matching(caller.view, await with_exact_skill(caller.view, request.filter), up_to)
+    is_erased = await _matching(caller.view, await with_exact_skill(caller.view, request.filter), up_to)
+    # An earlier erasure may have left what was derived from its runs.
+    ids = [id for id, erased in is_erased.items() if request.derived or not erased]
     traces: list[Trace] = []
     for start in range(0, len(ids), ERASED_AT_ONCE):
         some = ids[start : start + ERASED_AT_ONCE]
@@ -46,7 +48,8 @@ async def erase_matching(caller: Caller, request: EraseExecutions) -> BulkErasur
         else:
             traces += await _traces_of_all(caller, TraceKind.EXECUTION, some)
     others = _distinct(traces, set(ids))
-    return BulkErasure(ids, await with_held_files(caller, others) if request.dry_run else others, up_to)
+    new = [id for id in ids if not is_erased[id]]
+    return BulkErasure(new, await with_held_files(caller, others) if request.dry_run else others, up_to)
 
 
 async def erase_records(
@@ -61,13 +64,14 @@ async def erase_records(
     return traces
 
 
-async def _matching(view: View, only: ExecutionFilter, up_to: int) -> list[str]:
-    ids: list[str] = []
+async def _matching(view: View, only: ExecutionFilter, up_to: int) -> dict[str, bool]:
+    """By id, whether each is erased already."""
+    ids: dict[str, bool] = {}
     # A cursor is a position, and the page after it holds what was recorded before.
     after, has_more = str(up_to + 1), True
     while has_more:
         page = await find_runs(view, only, RUNS_AT_ONCE, after)
-        ids += [run.id for run in page.items if not run.erased]
+        ids |= {run.id: run.erased for run in page.items}
         after, has_more = str(page.end_cursor), page.has_more
     return ids
 

@@ -8,6 +8,7 @@ import asyncio
 import json
 import re
 import time
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum
@@ -59,9 +60,10 @@ async def find_runs(view: View, only: ExecutionFilter, first: int, after: str | 
 async def _mentioning(view: View, runs: Sequence[Execution], text: str, most: int) -> list[Execution]:
     """MongoDB picks the events whose JSON holds the text. Each is then checked, since JSON has words of its own."""
     only = EventFilter(subjects=[NodeKind.EXECUTION.key(run.id) for run in runs])
-    in_json = Mentions(json.dumps(text, ensure_ascii=False)[1:-1])
-    positions = await view.log.positions_mentioning(only, [in_json, _NAMES_A_BLOB], view.position) if runs else {}
-    pattern = re.compile(Mentions(text).pattern, re.IGNORECASE)
+    spellings = _spellings(text)
+    in_json = [Mentions(json.dumps(one, ensure_ascii=False)[1:-1]) for one in spellings]
+    positions = await view.log.positions_mentioning(only, [*in_json, _NAMES_A_BLOB], view.position) if runs else {}
+    pattern = re.compile("|".join(Mentions(one).pattern for one in spellings), re.IGNORECASE)
     found = []
     for run in runs:
         for position in positions.get(NodeKind.EXECUTION.key(run.id), ()):
@@ -71,6 +73,15 @@ async def _mentioning(view: View, runs: Sequence[Execution], text: str, most: in
         if len(found) == most:
             break
     return found
+
+
+def _spellings(text: str) -> list[str]:
+    """A tool's result is often JSON as text, in which many programs write `ë` as an escape."""
+    if text.isascii():
+        return [text]
+    cases = (text, text.lower(), text.upper(), text.title())
+    escaped = (json.dumps(unicodedata.normalize(form, one))[1:-1] for one in cases for form in ("NFC", "NFD"))
+    return [text, *{one.lower() for one in escaped}]
 
 
 async def _says(view: View, fact: Fact, pattern: re.Pattern[str]) -> bool:

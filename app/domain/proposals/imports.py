@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.domain.access.caller import Caller
-from app.domain.access.owners import check_decides
+from app.domain.access.owners import check_decides, may_decide
 from app.domain.access.policy import policy_in
 from app.domain.proposals.publication import Publication, publication_facts, run_cases, with_approval
 from app.domain.proposals.requests import ImportSkills
@@ -20,7 +20,7 @@ from app.domain.skills.uploads import ImportStatus, ParsedUpload, read_uploads
 from app.infra.store.overlay import Overlay
 from app.infra.store.writer import Decision
 from living_skills.enums import Role
-from living_skills.errors import Conflict, Forbidden, Refusal
+from living_skills.errors import Conflict, Refusal
 from living_skills.jsonvalues import check_value
 from projections.events import Fact
 from projections.skills import KnownPackage, SkillPublished, SkillSource, SkillSourced, Vetting, known_package_id
@@ -115,7 +115,8 @@ class _Import:
         if plan.error:
             raise plan.error
         publication = await self._publication(plan, seen)
-        if publication is None and not (plan.origin and await self._may_decide(plan, seen)):
+        # Anyone may import bytes that change nothing, but only an owner says where the skill is kept.
+        if publication is None and not (plan.origin and await may_decide(caller, seen, plan.id)):
             return self._outcome(plan, [])
         if plan.uploaded and plan.uploaded is not self.parsed.contents.package:
             await store_packages(caller.workspace.blobs, [plan.uploaded])
@@ -135,14 +136,6 @@ class _Import:
         # Listing what the folds will need lets the writer read it for the whole batch at once.
         folded = [(SkillSource, plan.id), (KnownPackage, known_package_id(plan.id, self.parsed.contents.digest))]
         return await caller.commit(self.request, decide, [*seen.asked, *folded])
-
-    async def _may_decide(self, plan: ImportPlan, state: Overlay) -> bool:
-        """Anyone may import bytes that change nothing, but only an owner says where the skill is kept."""
-        try:
-            await check_decides(self.caller, state, plan.id)
-        except Forbidden:
-            return False
-        return True
 
     async def _publication(self, plan: ImportPlan, state: Overlay) -> Publication | None:
         caller, contents, replaced, origin = self.caller, plan.contents, plan.replaces, self.parsed.origin

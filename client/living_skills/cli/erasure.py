@@ -97,6 +97,8 @@ def erase_runs(
         if count > len(rows):
             say(f"And {count - len(rows):,} more, which --json lists.")
     _print_groups(groups, dry_run)
+    if groups["derived"] and text and not dry_run:
+        say("The text is gone, so --derived can no longer find these. Erase each with `living-skills admin erase ID`.")
 
 
 @commands.command()

@@ -37,8 +37,8 @@ export function People() {
       )}
       <Card title="People" actions={<Invite />}>
         <p className="muted">
-          Each row is one token, such as one device’s. To change someone’s role or projects, invite them again and
-          revoke the old token.
+          Each row is one token, such as one device’s. To change someone’s role or projects, revoke the old token, and
+          then invite them again. Revoking someone’s last token also ends their open invitations.
         </p>
         <Tokens only={(token) => token.role !== "AGENT" && !token.isShareLink} empty="Nobody has a token.">
           {({ name }) =>

@@ -59,7 +59,12 @@ export function useLiveUpdates(): Connection {
           }
           wasLost = state !== "live";
         },
-        error: (error) => (error.code === "UNAUTHENTICATED" ? signOut(error.message) : setConnection("connecting")),
+        error: (error) => {
+          if (error.code === "UNAUTHENTICATED") signOut(error.message);
+          // The log is shorter than it was, so a backup has been restored, and nothing on the screen holds.
+          else if (error.code === "INVALID_INPUT") location.reload();
+          else setConnection("connecting");
+        },
       },
     );
   }, [client, position, queries, signOut]);

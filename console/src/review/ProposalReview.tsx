@@ -7,8 +7,8 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 
+import { useMayDecide } from "../data/deciding";
 import { useData } from "../data/reading";
-import { useMay } from "../data/session";
 import { EvaluationResults } from "../evaluations/EvaluationResults";
 import { COPIED, Evidence as Edits, Figures } from "../improvements/results";
 import { ChangeDetail } from "../learning/Change";
@@ -39,7 +39,7 @@ export function ProposalReview({ id, ...props }: Props & { id: string }) {
 function Review({ proposal, isPage, onDecided }: Props & { proposal: Proposal }) {
   const { id, candidateDigest, evaluation, improvement } = proposal;
   const state = stateOf(proposal);
-  const mayDecide = useMay("OPERATOR");
+  const mayDecide = useMayDecide(proposal.skillId);
   const gate = useData(ProposalGateDocument, { id }, { enabled: mayDecide && isOpen(proposal) });
   const hasDiff = proposal.kind !== "INSTRUCTIONS" && !!candidateDigest;
   // The digest is only a part of the cache's key, so that a rebased candidate never shows an earlier one's diff.

@@ -1,5 +1,6 @@
 import { Link } from "react-router";
 
+import { useSession } from "../data/session";
 import { counted, percent, words } from "../format";
 import { to } from "../links";
 import { Badge, Card, Facts, Stat, State, Table, Time } from "../parts";
@@ -48,6 +49,7 @@ export function Rationale({ proposal }: Props) {
 const ASSOCIATIONS = { STRONG: "strong link", LIKELY: "likely link", UNCLEAR: "unclear link", NONE: "no link" };
 
 export function Evidence({ proposal: { kind, patterns, executions, knowledge, improvement } }: Props) {
+  const isLimited = !!useSession().viewer.projects;
   // Its evidence is journal turns, which are shown with its change.
   if (kind === "INSTRUCTIONS") return null;
   if (improvement && !(patterns.length || executions.nodes.length || knowledge.nodes.length)) return null;
@@ -77,7 +79,7 @@ export function Evidence({ proposal: { kind, patterns, executions, knowledge, im
           <Runs {...executions} />
         </>
       ) : (
-        <p className="muted">It cites no runs.</p>
+        <p className="muted">It cites no runs{isLimited && " that you can see"}.</p>
       )}
       {knowledge.nodes.length > 0 && (
         <Card memory title={`Draws on ${counted(knowledge.totalCount ?? knowledge.nodes.length, "item")} of knowledge`}>

@@ -24,6 +24,7 @@ import { Toasts } from "../parts/toasts";
 import { useWaitingCount } from "../review/waiting";
 import { FailedPage } from "./FailedPage";
 import { applyTheme, savedTheme } from "./theme";
+import { ScrollingNav } from "./ScrollingNav";
 
 export function Frame() {
   const { pathname } = useLocation();
@@ -59,7 +60,7 @@ function Sidebar() {
         <img src={logo} alt="" width={26} height={26} />
         Living Skills
       </Link>
-      <nav aria-label="Main">
+      <ScrollingNav aria-label="Main">
         <NavLink to={inTime("/")} end className={({ isActive }) => (isActive || inSkill ? "active" : "")}>
           <Library /> Library
         </NavLink>
@@ -83,7 +84,7 @@ function Sidebar() {
             <Settings /> Admin
           </NavLink>
         )}
-      </nav>
+      </ScrollingNav>
       <footer>
         <span className={`connection ${connection}`} role="status">
           {connection === "live" ? "Live" : "Reconnecting…"}

@@ -8,6 +8,7 @@ import { useFollowed } from "../data/following";
 import { useMay } from "../data/session";
 import { to } from "../links";
 import { Badge, Empty, Loaded, Loading, PageHeader } from "../parts";
+import { ScrollingNav } from "./ScrollingNav";
 
 const TABS = [
   "Overview",
@@ -69,7 +70,7 @@ function Skill({ id }: { id: string }) {
             >
               {skill.description}
             </PageHeader>
-            <nav className="tabs" aria-label="Skill">
+            <ScrollingNav className="tabs" aria-label="Skill">
               {TABS.map((tab, index) => (
                 <NavLink
                   key={tab}
@@ -80,7 +81,7 @@ function Skill({ id }: { id: string }) {
                   {tab}
                 </NavLink>
               ))}
-            </nav>
+            </ScrollingNav>
             <Suspense fallback={<Loading />}>
               <Outlet />
             </Suspense>

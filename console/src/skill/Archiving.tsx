@@ -3,7 +3,7 @@ import { Archive, ArchiveRestore } from "lucide-react";
 import { useState } from "react";
 
 import { useAction } from "../data/acting";
-import { useMay } from "../data/session";
+import { useMayDecide } from "../data/deciding";
 import { ReasonDialog } from "../parts";
 import { useSkillPlace } from "./place";
 
@@ -13,7 +13,7 @@ export function Archiving({ archived }: { archived?: boolean }) {
   const [asked, setAsked] = useState<"Archive" | "Restore">();
   const archive = useAction(LibraryArchiveDocument, "Archived.");
   const restore = useAction(LibraryRestoreDocument, "Restored.");
-  if (!useMay("OPERATOR") || asOf) return null;
+  if (!useMayDecide(id) || asOf) return null;
   const verb = archived ? "Restore" : "Archive";
   return (
     <span className="row end">

@@ -1,5 +1,5 @@
 import { PositionDocument, type EventFilter, type TimelineEvent } from "@living-skills/frontend-contract";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 
 import { useRecoveries } from "../data/outages";
 import { useSession } from "../data/session";
@@ -50,6 +50,11 @@ export function useFeed(filter: EventFilter, asOf?: string) {
     if (seen.asOf === asOf ? feed.error && !feed.events : !reaches(feed, asOf)) restart(asOf);
   }
 
+  const held = useRef(feed.events);
+  useEffect(() => {
+    held.current = feed.events;
+  });
+
   useEffect(() => {
     let isOver = false;
     let unsubscribe = () => {};
@@ -58,7 +63,12 @@ export function useFeed(filter: EventFilter, asOf?: string) {
     function show() {
       const arrived = waiting.reverse();
       waiting = [];
-      if (!isOver) setFeed((now) => withNew(now, arrived));
+      if (isOver) return;
+      // The events on the screen may quote what was erased, so they are read again.
+      const erased = new Set(arrived.filter(({ type }) => type.endsWith(".erased")).map(({ subject }) => subject));
+      const others = [...arrived.filter(({ type }) => !type.endsWith(".erased")), ...(held.current ?? [])];
+      if (others.some(({ subject }) => erased.has(subject))) setStart({ ...start });
+      else setFeed((now) => withNew(now, arrived));
     }
     async function follow() {
       const { position } = (await client.request(PositionDocument, {})).status;

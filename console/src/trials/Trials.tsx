@@ -10,8 +10,8 @@ import { Link } from "react-router";
 
 import { useAction } from "../data/acting";
 import { useAsOf, usePathPart } from "../data/address";
+import { useMayDecide } from "../data/deciding";
 import { usePages } from "../data/reading";
-import { useMay } from "../data/session";
 import { counted, dollars, number, percent, points, words } from "../format";
 import { to } from "../links";
 import { Badge, Card, Empty, Loaded, More, Notice, ReasonDialog, Stat, Table, Time } from "../parts";
@@ -24,7 +24,7 @@ type Trial = TrialsOfSkillQuery["trials"]["nodes"][number];
 export default function Trials() {
   const skillId = usePathPart("skillId");
   const asOf = useAsOf();
-  const mayDecide = useMay("OPERATOR") && !asOf;
+  const mayDecide = useMayDecide(skillId) && !asOf;
   const pages = usePages(TrialsOfSkillDocument, { skillId, asOf }, (result) => result.trials);
   return (
     <Loaded query={pages}>
@@ -35,8 +35,10 @@ export default function Trials() {
           ))}
           {!all.length && (
             <Empty title="No trials yet">
-              A trial gives a proposal to a share of real runs, and stops by itself if it does harm. Start one from a{" "}
-              <Link to="/review">proposal</Link>.
+              <p>
+                A trial gives a proposal to a share of real runs, and stops by itself if it does harm. Start one from a{" "}
+                <Link to="/review">proposal</Link>.
+              </p>
             </Empty>
           )}
           <More pages={pages} />

@@ -10,6 +10,7 @@ import { Link } from "react-router";
 
 import { useAction } from "../data/acting";
 import { useParam } from "../data/address";
+import { useMayDecide } from "../data/deciding";
 import { useData } from "../data/reading";
 import { useMay } from "../data/session";
 import { counted, moment, number, percent, words } from "../format";
@@ -95,7 +96,7 @@ function Figures({ version }: { version: string }) {
 
 function Judge({ judging }: { judging: VerdictJudgingQuery["judging"] }) {
   const { id } = useSkillPlace();
-  const maySet = useMay("OPERATOR");
+  const maySet = useMayDecide(id);
   const set = useAction(VerdictSetJudgingDocument, "Saved");
   const [share, setShare] = useState(String(Number((100 * (judging.share || 1)).toPrecision(6))));
   const [rubric, setRubric] = useState(judging.rubric ?? "");

@@ -2,6 +2,7 @@ import {
   EditorPreviewDocument,
   EditorPublishDocument,
   EvaluationStartDocument,
+  ProposalChangesDocument,
   type EditorProposalQuery,
 } from "@living-skills/frontend-contract";
 import { ArrowLeft } from "lucide-react";
@@ -9,6 +10,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 
 import { decided, useAction, useFollow } from "../data/acting";
+import { useMayDecide } from "../data/deciding";
 import { useData } from "../data/reading";
 import { EvaluationResults } from "../evaluations/EvaluationResults";
 import { to } from "../links";
@@ -26,7 +28,8 @@ interface Props {
 export function Publishing({ skillId, proposal, onBack, onDone }: Props) {
   const id = proposal?.id ?? "";
   const isWaiting = proposal?.state === "OPEN" || proposal?.state === "APPROVED";
-  const preview = useData(EditorPreviewDocument, { id }, { enabled: isWaiting });
+  const mayDecide = useMayDecide(skillId);
+  const preview = useData(EditorPreviewDocument, { id }, { enabled: isWaiting && mayDecide });
   const evaluate = useAction(EvaluationStartDocument);
   const publish = useAction(EditorPublishDocument, "The new version is published.");
   // The digest of what was on the screen when the override was asked for.
@@ -90,31 +93,34 @@ export function Publishing({ skillId, proposal, onBack, onDone }: Props) {
           <Notice tone="warn">This change has not been evaluated against the current version.</Notice>
         )}
       </Card>
-      <Loaded query={preview}>
-        {({ proposalDiff, overridden, previewApply: { ok, blockers, proposal: candidate } }) => (
-          <>
-            <Card title={`From ${proposalDiff.fromVersion} to ${proposalDiff.toVersion}`}>
-              <SkillDiff diff={proposalDiff} />
-            </Card>
-            {!ok && !isBusy && (
-              <Notice tone="warn">
-                It cannot be published yet.{" "}
-                <Message text={(overridden.ok ? blockers : overridden.blockers).join(" ")} />
-              </Notice>
-            )}
-            <div className="row end">
-              {!ok && overridden.ok && !isBusy && (
-                <button className="danger" onClick={() => setOverriding(candidate.candidateDigest)}>
-                  Override and publish
-                </button>
+      {!mayDecide && <ForAnOwner id={id} />}
+      {mayDecide && (
+        <Loaded query={preview}>
+          {({ proposalDiff, overridden, previewApply: { ok, blockers, proposal: candidate } }) => (
+            <>
+              <Card title={`From ${proposalDiff.fromVersion} to ${proposalDiff.toVersion}`}>
+                <SkillDiff diff={proposalDiff} />
+              </Card>
+              {!ok && !isBusy && (
+                <Notice tone="warn">
+                  It cannot be published yet.{" "}
+                  <Message text={(overridden.ok ? blockers : overridden.blockers).join(" ")} />
+                </Notice>
               )}
-              <button className="primary" disabled={!ok || isBusy} onClick={() => apply(candidate.candidateDigest)}>
-                Publish {candidate.candidateVersion}
-              </button>
-            </div>
-          </>
-        )}
-      </Loaded>
+              <div className="row end">
+                {!ok && overridden.ok && !isBusy && (
+                  <button className="danger" onClick={() => setOverriding(candidate.candidateDigest)}>
+                    Override and publish
+                  </button>
+                )}
+                <button className="primary" disabled={!ok || isBusy} onClick={() => apply(candidate.candidateDigest)}>
+                  Publish {candidate.candidateVersion}
+                </button>
+              </div>
+            </>
+          )}
+        </Loaded>
+      )}
       {overriding && (
         <ReasonDialog
           title="Publish in spite of the evaluation?"
@@ -126,6 +132,18 @@ export function Publishing({ skillId, proposal, onBack, onDone }: Props) {
           <p>The version will be recorded as overridden, with your name and reason.</p>
         </ReasonDialog>
       )}
+    </>
+  );
+}
+
+function ForAnOwner({ id }: { id: string }) {
+  const changes = useData(ProposalChangesDocument, { id });
+  return (
+    <>
+      <Card title="The change">
+        <Loaded query={changes}>{({ proposalDiff }) => <SkillDiff diff={proposalDiff} />}</Loaded>
+      </Card>
+      <Notice>It waits for an owner of this skill, who can publish it from Review.</Notice>
     </>
   );
 }

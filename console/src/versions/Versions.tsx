@@ -10,6 +10,7 @@ import { Link, useSearchParams } from "react-router";
 
 import { useAction } from "../data/acting";
 import { useAsOf, usePathPart } from "../data/address";
+import { useMayDecide } from "../data/deciding";
 import { useData, usePages } from "../data/reading";
 import { useMay } from "../data/session";
 import { counted } from "../format";
@@ -26,6 +27,7 @@ export default function Versions() {
   const skill = useData(SkillHeadingDocument, { id, asOf }).data?.skill;
   const pages = usePages(VersionListDocument, { id, asOf }, (data) => data.skill?.versions);
   const mayChange = useMay("OPERATOR") && !asOf;
+  const mayDecide = useMayDecide(id) && !asOf;
   if (!skill) return null;
   const current = skill.current.version;
   const selected = params.get("version") ?? current;
@@ -77,7 +79,7 @@ export default function Versions() {
               version={selected}
               others={versions.map((one) => one.version).filter((one) => one !== selected)}
               current={current}
-              mayRollBack={mayChange && !skill.archived && selected !== current}
+              mayRollBack={mayDecide && !skill.archived && selected !== current}
             />
           </div>
         </>

@@ -210,3 +210,15 @@ async def test_a_journal_expires_once_it_has_stopped_growing(ws, system, databas
 
     assert [one["erased"] for one in journals(ws.agent)] == [True, False]
     assert stored_anywhere(database, ws, PLANTED) == set()
+
+
+def test_a_second_pass_with_derived_reaches_what_the_first_left(ws):
+    run = ws.agent.record(project="shop")
+    item = ws.agent.remember("This customer wants French.", executionIds=[run])["id"]
+    command = ["admin", "erase-runs", "--project", "shop", "--reason", "Asked to."]
+    assert [one["id"] for one in ws.cli_json(*command)["derived"]] == [item]
+
+    again = ws.cli_json(*command, "--derived")
+
+    assert (again["runs"], [one["id"] for one in again["reached"]]) == ([], [item])
+    assert ws.admin("query($id: ID!) { knowledge(id: $id) { erased } }", id=item) == {"erased": True}

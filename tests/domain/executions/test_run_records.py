@@ -218,7 +218,9 @@ def test_a_past_run_ends_after_its_duration(ws):
 
 
 def test_a_text_is_found_however_its_accents_were_typed(ws):
-    runs = {ws.agent.record(task=task) for task in ("Visit the caf\u00e9.", "Visit the cafe\u0301.")}
+    runs = {
+        ws.agent.record(task=task) for task in ("Visit the caf\u00e9.", "Visit the cafe\u0301.", r'{"at": "CAF\u00c9"}')
+    }
 
     found = ws.admin('{ executions(filter: {text: "caf\u00e9"}) { nodes { id } } }')["nodes"]
     assert {run["id"] for run in found} == runs

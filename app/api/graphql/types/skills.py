@@ -20,6 +20,7 @@ from app.api.graphql.types.evaluations import SkillEvaluations, VersionEvaluatio
 from app.api.graphql.types.signals import SkillSignals
 from app.api.graphql.types.timeline import EventPage, event_page
 from app.api.graphql.types.trials import Trial
+from app.domain.access.owners import may_decide
 from app.domain.executions import queries as runs
 from app.domain.knowledge import queries as learned
 from app.domain.knowledge.facets import counted
@@ -178,6 +179,10 @@ class Skill(Wrapper[stored.Skill], SkillEvaluations, SkillSignals):
     async def owners(self) -> list[str]:
         owners = await self.reader.get(SkillOwners, self.value.id)
         return list(owners.names) if owners else []
+
+    @described("Whether the caller may now publish, archive and try changes to it: see `owners`.")
+    async def viewer_may_decide(self) -> bool:
+        return await may_decide(self.reader.caller, self.reader.caller.view, self.value.id)
 
     @described("What agents call it, and the name of its folder. For the workspace's own, the id.")
     def library_name(self) -> str:
