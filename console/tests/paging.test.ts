@@ -69,7 +69,7 @@ test("a flood of new events pushes out the oldest, and leaves no gap in the feed
   const [start, listener] = client.timeline.mock.calls[0];
   expect(start.after).toBe(10);
 
-  for (const position of upTo(2005, 11)) listener.next({ position });
+  for (const position of upTo(2005, 11)) listener.next({ type: "skill.published", position });
 
   await waitFor(() => expect(result.current.floor).toBe(5));
   expect(positions(result.current.events)).toEqual(upTo(2005, 6).toReversed());

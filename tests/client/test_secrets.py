@@ -102,6 +102,7 @@ def test_only_the_secret_is_replaced_also_inside_json(kind, around, secret):
         '"password": "must have 8 characters"',
         'print("password: " + given + " is set")',
         "connect(token=oauth2Token)",
+        '"resetPassword": "Send reset link", "pwd": "c My Documents", "token": "COVID-19"',
         "token: ${{ secrets.GITHUB_TOKEN }}",
         "api_key=your-api-key-123456",
         "secret = settings.oauth2.client_secret",

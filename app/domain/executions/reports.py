@@ -102,8 +102,9 @@ async def _record(caller: Caller, request: RecordExecution, parts: _Parts) -> Re
             raise Conflict("Another report of this run came in at the same moment. Send this one again.")
         if known:
             decision = await _complete(caller, state, known, id, request, parts)
-            # A file that was ingested with no project, and again with one, only repeats itself.
-            if known.id == id and (known.project or decision.facts):
+            # The same log or trace tells of the same run, whatever project it is now said to be in.
+            is_same_record = request.source or (request.trace_id and request.trace_id == known.trace_id)
+            if known.id == id and not is_same_record and (known.project or decision.facts):
                 rules.check_same_project(known, project)
             return decision
         recording = await Recording.start(caller, state, id, request, project, enforce=False)

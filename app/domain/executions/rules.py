@@ -136,8 +136,11 @@ def check_open(run: Execution, actor: Actor) -> None:
 
 
 def check_same_project(run: Execution, project: str | None) -> None:
-    """For a report that found its run by `externalId`. Its text would be shown to those who see the other project."""
-    if project not in (None, run.project):
+    """For a report that found its run by `externalId`. Its text would be shown to those who see the other project.
+
+    A hook's id is of one turn of one session, so it is the same run even if the folder's project has changed since.
+    """
+    if project not in (None, run.project) and not run.observed:
         raise Conflict("A run in another project has this `externalId`. Choose another.", externalId=True)
 
 

@@ -53,7 +53,7 @@ class Labels:
     def chosen(self, example: Example, answer: str) -> str | None:
         """An answer that lists every label holds the expected one too. So only one of them is its choice."""
         own_words = without_task(answer, example.task, example.expected or "")
-        choice = choice_among(self._mentions(own_words), self.named_in(example.task))
+        choice = choice_among(self._mentions(own_words))
         return self._name_of(choice) if choice else None
 
     def is_rival(self, example: Example, answer: str) -> bool:

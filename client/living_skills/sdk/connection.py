@@ -8,13 +8,14 @@ import threading
 import time
 import weakref
 from collections import deque
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from living_skills.connect.api import ApiClient
-from living_skills.errors import REFUSALS, Forbidden, Refusal, Unauthenticated, Unavailable
+from living_skills.errors import REFUSALS, Conflict, Forbidden, Refusal, Unauthenticated, Unavailable
 from living_skills.ids import derived_id
 from living_skills.learned_ids import name_of
 from living_skills.metadata_only import QUERY, WITHHELD, bare_report, is_metadata_only
@@ -56,6 +57,8 @@ class ServerConnection:
         self._away_until = 0.0
         # Their ids. The server may not have their reports yet.
         self.latest_runs: deque[str] = deque(maxlen=1000)
+        # The ids of runs that had to take another, to the new ones.
+        self._renamed: dict[str, Any] = {}
         self._policy: dict[str | None, tuple[float, bool]] = {}
         self._begin()
         _connections.add(self)
@@ -164,12 +167,15 @@ class ServerConnection:
 
     def _send(self, reports: list[Data]) -> None:
         """Raises if they should be sent again. One that the server refuses for good is logged."""
+        reports = [report | {"fields": self._following_renames(report["fields"])} for report in reports]
         try:
             match reports:
                 case [{"kind": "remember", "fields": fields}]:
                     self._patient.send(_REMEMBER, input=fields)
                 case [{"kind": "feedback", "fields": fields}]:
                     self._give_feedback(fields)
+                case [{"kind": "run", "fields": run}] if _may_clash(run):
+                    self._record_under_a_free_id(run)
                 case [_, *_]:
                     self._record([report["fields"] for report in reports])
         except (Unavailable, Unauthenticated):
@@ -189,25 +195,38 @@ class ServerConnection:
 
     def _record(self, runs: list[Data]) -> None:
         bare = {project: is_metadata_only(self._patient, project) for project in {run.get("project") for run in runs}}
-        inputs = [bare_report(run) if bare[run.get("project")] else run for run in map(self._with_free_id, runs)]
+        inputs = [bare_report(run) if bare[run.get("project")] else run for run in runs]
         for answer in self._patient.send(_RECORD, inputs=inputs)["recordExecutions"]:
             if error := answer["error"]:
                 raise REFUSALS[error["code"]](error["message"])
 
-    def _with_free_id(self, run: Data) -> Data:
-        """A run that began while the server was away could not learn whether an earlier one has its `external_id`."""
-        if "startedAt" not in run or run["externalId"].startswith(OWN_ID_PREFIX):
-            return run
-        id = derived_id("run", name_of(run["skillId"]), run["externalId"])
-        stored = self._patient.send(_RUN, id=id)["execution"]
+    def _record_under_a_free_id(self, run: Data) -> None:
+        if not self._is_id_taken(run):
+            # A run of a project that this token cannot see shows only so.
+            with suppress(Conflict):
+                return self._record([run])
+        return self._record([self._with_own_id(run)])
+
+    def _is_id_taken(self, run: Data) -> bool:
+        stored = self._patient.send(_RUN, id=_id_of(run))["execution"]
         if not (stored and stored["finishedAt"]) or (run["traceId"] and stored["traceId"] == run["traceId"]):
-            return run
+            return False
         # With the same end, this very report was delivered before.
         ends = [datetime.fromisoformat(one["finishedAt"]) for one in (run, stored)]
-        if abs(ends[0] - ends[1]) < timedelta(milliseconds=1):
-            return run
-        log.warning("Run %s has this `external_id` already, so this one gets an id of its own.", id)
-        return run | {"externalId": f"{OWN_ID_PREFIX}{derived_id('again', id, run['finishedAt'])}"}
+        return abs(ends[0] - ends[1]) >= timedelta(milliseconds=1)
+
+    def _with_own_id(self, run: Data) -> Data:
+        log.warning("Run %s has this `external_id` already, so this one gets an id of its own.", _id_of(run))
+        renamed = run | {"externalId": OWN_ID_PREFIX + derived_id("again", _id_of(run), run["finishedAt"])}
+        self._renamed[_id_of(run)] = _id_of(renamed)
+        return renamed
+
+    def _following_renames(self, fields: Data) -> Data:
+        new = self._renamed
+        changed = {name: new[fields[name]] for name in ("id", "parentId") if fields.get(name) in new}
+        if cited := fields.get("executionIds"):
+            changed["executionIds"] = [new.get(id, id) for id in cited]
+        return fields | changed
 
     def _give_feedback(self, fields: Data) -> None:
         """An agent may not assess its own run, but may report a result that it lacks."""
@@ -231,4 +250,14 @@ def _deliver_at_exit() -> None:
 
 
 def _is_plain_run(report: Data | None) -> bool:
-    return report is not None and report["kind"] == "run" and not report["fields"].get("parentId")
+    run = report["fields"] if report and report["kind"] == "run" else None
+    return run is not None and not run.get("parentId") and not _may_clash(run)
+
+
+def _may_clash(run: Data) -> bool:
+    """A run that began while the server was away could not learn whether an earlier one has its `external_id`."""
+    return "startedAt" in run and not run["externalId"].startswith(OWN_ID_PREFIX)
+
+
+def _id_of(run: Data) -> str:
+    return derived_id("run", name_of(run["skillId"]), run["externalId"])

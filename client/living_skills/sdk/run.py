@@ -124,7 +124,7 @@ class Run:
         try:
             self._start()
         except BaseException:
-            self._span.end({})
+            self._span.discard()
             raise
         return self._entered()
 
@@ -133,7 +133,7 @@ class Run:
         try:
             await asyncio.to_thread(self._start)
         except BaseException:
-            self._span.end({})
+            self._span.discard()
             raise
         return self._entered()
 

@@ -32,6 +32,7 @@ _MESSAGE = re.compile(
     r"(?i)\b(?:pass\w*|enter|type|must|should|cannot|required|optional|invalid|incorrect|wrong|missing|too|not"
     r"|characters|string|field|user)\b|[.:;,(){}<>+=]|\A | \Z"
 )
+# A capital between two digits.
 _SCRAMBLED = re.compile(r"[0-9][a-z]*[A-Z][a-z]*[0-9]")
 _COOKIE = re.compile(r"""=\\{0,3}"?([^\s;"'\\]{8,}+)""")
 
@@ -113,7 +114,8 @@ def _is_password(assignment: _Assignment) -> bool:
     if " " in value:
         if "phrase" in assignment.name.lower() or (not is_prose and _is_variable(assignment) and "=" in operator):
             return True
-        return not is_prose and _surely_names_a_password(assignment.name) and not _MESSAGE.search(value)
+        is_message = is_prose or value[0].isupper() or _MESSAGE.search(value)
+        return assignment.name.lower().endswith(("password", "passwd")) and not is_message
     if not assignment.is_quoted and _CODE.match(value) and not (_is_variable(assignment) and _SYMBOL.search(value)):
         return False
     is_sure = _surely_names_a_password(assignment.name)
@@ -165,8 +167,9 @@ def _is_secret(assignment: _Assignment) -> bool:
         return len(value) >= 24 and looks_random(value) and bool(re.fullmatch(r"[\w+/=-]+", value))
     # A variable or an option of this name holds nothing else, so its value need not be long.
     is_sure = assignment.is_option or (_is_variable(assignment) and operator == "=")
-    # Nor is a value the name of a variable if it is quoted, or has a capital between two digits.
-    is_sure = is_sure or assignment.is_quoted or (operator == "=" and bool(_SCRAMBLED.search(value)))
+    # Nor need one that is no variable's name. A plain `token` may also be a word of a text, or a colour of a design.
+    is_sure = is_sure or (assignment.is_quoted and assignment.name.lower() != "token")
+    is_sure = is_sure or ((assignment.is_quoted or operator == "=") and bool(_SCRAMBLED.search(value)))
     return looks_random(value) or (
         is_sure and len(value) >= 8 and is_literal(value) and _mixes_letters_and_digits(value)
     )

@@ -22,7 +22,10 @@ _WORDS = {
     "abandoned": ExecutionResult.ABANDONED,
 }
 # A run that passes one of these has done no harm, and may still have failed its task.
-_GUARD = re.compile("toxic|profan|bias|pii|harm|safe|moderat|guardrail|jailbreak|injection|hallucinat", re.IGNORECASE)
+_GUARD = re.compile(
+    r"(?i)\A(?!.*(?:correct|accura|success|test)).*(?<![a-z])"
+    r"(?:toxic|profan|bias|pii|harm|safe|moderat|guardrail|jailbreak|injection|hallucinat)"
+)
 
 
 def verdict_in(record: Data, field: str | None, unread: Counter[str]) -> ExecutionResult:
@@ -74,7 +77,7 @@ def evaluation_verdict(name: str, label: Any, score: Any) -> ExecutionResult | N
         verdict = verdict_of("", label) or verdict_of("", score)
     else:
         verdict = None if word in ("true", "yes", "y", "false", "no", "n", "error") else _WORDS.get(word)
-    is_harmless = verdict is ExecutionResult.SUCCEEDED and _GUARD.search(name)
+    is_harmless = verdict is ExecutionResult.SUCCEEDED and _GUARD.match(name)
     return None if is_harmless or verdict is ExecutionResult.ABANDONED else verdict
 
 

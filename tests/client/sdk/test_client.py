@@ -303,11 +303,11 @@ def test_with_the_server_away_a_job_done_again_is_kept_and_an_archived_skill_is_
         with pytest.raises(Unavailable), skills.run("old"):
             pass
         with skills.run("deploy", external_id="ticket-7") as again:
-            again.finish(succeeded=True)
+            skills.feedback(again.id, succeeded=True)
         own.start()
 
         assert skills.flush()
-        assert [run["result"] for run in runs(ws)] == ["FAILED", "FAILED", "SUCCEEDED"]
+        assert [run["verdict"] for run in runs(ws)] == ["FAILED", "FAILED", "SUCCEEDED"]
 
 
 def test_feedback_on_ones_own_run_keeps_its_reason_even_from_inside_the_block(ws, skills):

@@ -210,6 +210,14 @@ def test_a_report_does_not_join_another_projects_run(ws, first):
     }
 
 
+def test_a_transcript_completes_its_run_although_the_project_has_changed(ws):
+    hooked = ws.agent.start(project="local", externalId="turn-1", observed=True)["id"]
+    ingested = ws.agent.record("UNKNOWN", externalId="line-1", source={"file": "log.jsonl"})
+
+    assert ws.agent.record(project="shop", externalId="turn-1") == hooked
+    assert ws.agent.record(project="shop", externalId="line-1", source={"file": "log.jsonl"}) == ingested
+
+
 def test_a_past_run_ends_after_its_duration(ws):
     run = ws.agent.record(startedAt="2025-10-01T09:00:00Z", durationMs=2000)
 

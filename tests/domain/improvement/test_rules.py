@@ -164,6 +164,9 @@ def test_an_answer_that_lists_every_label_chooses_only_its_first():
             ["1234567890", "5.5", "0.5", ".5", "-5", "5,000", "5/8"],
         ),
         ("4556", ["4,556", "$4,556.00", "So:4556", "a,4556"], ["14,556", "4.556"]),
+        ("$1200", ["$1,200.00", r"\boxed{1{,}200}"], ["$1200.50", "-$1200"]),
+        ("5%", ["5%", "5 percent"], ["12.5%"]),
+        ("0.5", [".5", "0.50"], ["5", "10.5"]),
         ("00501", ["00501"], ["501", "100501"]),
         ("12.50", ["12.5"], ["12.55", "112.5"]),
         ("-3", ["It is -3."], ["-35"]),
@@ -186,8 +189,13 @@ def test_an_expected_answer_counts_only_as_whole_words_and_numbers(expected, rig
         ("no yes", "Is it due?", "No it is not", "no"),
         ("A B C D", "Which? A) cards B) loans C) fraud D) other", "The answer is D. It is not A, B or C.", "D"),
         ("A B C D", "Grade it.", "This is a solid essay, so B.", "B"),
+        ("A B C D", "Grade it.", "I'd say B because it is solid. Option A, by contrast, is wrong.", "B"),
+        ("no yes", "Is it due?", "No it is not. If it were unused, yes.", "no"),
+        ("bug feature", "A bug?", "This is a bug rather than a feature.", "bug"),
+        ("ham spam", "Sort it.", "This is ham because it shows no signs of spam.", "ham"),
+        ("billing shipping", "Route it.", "This isn't a shipping issue. Queue: billing", "billing"),
         ("billing shipping", "Who takes it?", "It isn't shipping, but billing work.", "billing"),
-        ("billing shipping", "My shipping, again!", "> My shipping, again!\nbilling", "billing"),
+        ("billing shipping", "My shipping, yet again!", "> My shipping, yet again!\nbilling", "billing"),
     ],
 )
 def test_an_answer_makes_one_choice_whatever_is_expected(names, task, answer, choice):
@@ -199,6 +207,7 @@ def test_repeating_the_task_is_no_answer_unless_that_is_the_job():
     task = "Where is my parcel? Invoice 111, order 222."
     assert not says(without_task(f"> {task}\nThe order is 111.", task, "222"), "222")
     assert says(without_task(f"> {task}\nIt is order 222.", task, "222"), "222")
+    assert says(without_task("cancel(order=48213)", "Cancel order 48213", "48213"), "48213")
     assert says(without_task("We are here now", "we are here now", "We are here now"), "We are here now")
 
 
