@@ -44,6 +44,8 @@ class Table:
     rows: list[tuple[str, list[str]]] = field(default_factory=list)
     skipped: list[Omission] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # A formula with no result is read as an empty cell.
+    may_have_formulas: bool = False
 
 
 def read_table(content: bytes, columns: Sequence[str], limits: Limits, optional: Sequence[str] = ()) -> Table:
@@ -89,7 +91,7 @@ def _workbook(content: bytes, columns: Sequence[str], optional: Sequence[str], l
         raise
     except Exception:  # A damaged file raises whatever its XML or zip reader does.
         raise InvalidInput("The file cannot be read as XLSX. Save it again, as XLSX or CSV.") from None
-    table = Table()
+    table = Table(may_have_formulas=True)
     for name, rows in sheets.items():
         noun = f"{name} row" if len(sheets) > 1 else "row"
         if not _add_rows(table, rows, columns, optional, noun) and any(map(any, rows)):

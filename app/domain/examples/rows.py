@@ -30,7 +30,9 @@ def examples_in_table(request: ImportExamples, project: str | None, limits: Limi
         try:
             for column, cell in ((request.task_column, task), (request.expect_column, expected)):
                 if not cell:
-                    raise InvalidInput(f"Its {column!r} is empty, or is a formula with no result.")
+                    raise InvalidInput(
+                        f"Its {column!r} is empty{', or is a formula with no result' * table.may_have_formulas}."
+                    )
                 limits.check("max_value_bytes", len(cell.encode()), f"The size of its {column!r}")
             if find_secrets(expected) and request.match is not AnswerMatch.JUDGE:
                 raise InvalidInput(
