@@ -20,6 +20,7 @@ class Example(Document):
     # An erased example is removed too.
     removed: bool = False
     erased: bool = False
+    erased_row_digest: str | None = None
     # From the event's content. Erasing puts each back to its default.
     task: str = ""
     capability: str | None = None

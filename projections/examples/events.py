@@ -21,6 +21,11 @@ def example_key(id: str) -> str:
     return f"example:{id}"
 
 
+def row_digest(fingerprint: str) -> str:
+    """32 bits: enough to know a row again, and too few to search for its words."""
+    return fingerprint[:8]
+
+
 class ExampleContent(Value):
     task: str
     capability: str | None = None
@@ -28,7 +33,7 @@ class ExampleContent(Value):
     # As an eval case's `expect`.
     expect: dict[str, Any]
     expected: str | None = None
-    # Here, because it would let someone who guesses the words confirm them after an erasure.
+    # Here, because someone could search for the words by it after an erasure.
     fingerprint: str
 
 
@@ -64,8 +69,11 @@ class ExampleErased(ExampleFact):
     type = "skill.example.erased"
     erases_subject = True
     on_timeline = True
+    hidden = frozenset({"row_digest"})
 
     reason: str
+    # Of a table's row, so that importing the table again does not bring it back.
+    row_digest: str | None = None
 
     def summary(self) -> str:
         return f"The content of an example of {self.skill} was erased: {excerpt(self.reason)}"

@@ -40,6 +40,7 @@ def project(event: Event) -> Iterator[Change[Any]]:
         case ExampleRemoved():
             yield update(Example, fact.example, lambda old: replace(old, removed=True))
         case ExampleErased():
-            yield update(Example, fact.example, lambda old: replace(old, removed=True, erased=True, **_NO_CONTENT))
+            erased = {"removed": True, "erased": True, "erased_row_digest": fact.row_digest, **_NO_CONTENT}
+            yield update(Example, fact.example, lambda old: replace(old, **erased))
         case ExamplesAdded(count=count):
             yield upsert(ExampleSet(id=fact.skill), lambda old: replace(old, added=old.added + count))

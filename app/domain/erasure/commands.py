@@ -22,7 +22,7 @@ from living_skills.errors import InvalidInput
 from living_skills.jsonvalues import check_value
 from projections.evaluations import Evaluation, EvaluationCancelled, EvaluationErased, EvaluationState
 from projections.events import Fact
-from projections.examples import Example, ExampleErased
+from projections.examples import Example, ExampleErased, row_digest
 from projections.executions import Execution, ExecutionErased, HintErased
 from projections.graph import Reuse
 from projections.improvements import Improvement, ImprovementEnded, ImprovementErased, ImprovementState
@@ -117,7 +117,13 @@ async def _erase_journal(caller: Caller, id: str, reason: str, state: Overlay) -
 
 async def _erase_example(caller: Caller, id: str, reason: str, state: Overlay) -> Decision:
     example = await caller.need(state, Example, id)
-    erased = ExampleErased(skill=example.skill_id, project=example.project, example=example.id, reason=reason)
+    erased = ExampleErased(
+        skill=example.skill_id,
+        project=example.project,
+        example=example.id,
+        reason=reason,
+        row_digest=None if example.execution_id else row_digest(example.fingerprint),
+    )
     return Decision([] if example.erased else [erased], example.id)
 
 

@@ -57,13 +57,9 @@ async def import_table(caller: Caller, request: ImportExamples) -> ExampleImport
     project = caller.project_for(request.project)
     await _check_keeps_words(caller, [project])
     offered, table = await asyncio.to_thread(examples_in_table, request, project, caller.limits)
-    done = await _add(caller, request, offered, Additions(skipped=table.skipped, warnings=table.warnings))
-    # Not even a hash of an erased example is kept, so its row cannot be recognised.
-    erased = Selection(Example, {"skill_id": request.skill_id, "removed": True, "erased": True, "execution_id": [None]})
-    if done.added and await caller.view.first(erased, 1):
-        warning = "An example of this skill was erased. If the table still has its row, remove that and erase it again."
-        return replace(done, warnings=[*done.warnings, warning])
-    return done
+    gone = Selection(Example, {"skill_id": request.skill_id, "removed": True, "erased_row_digest": Between(low="")})
+    offered, erased = rules.without_erased(offered, await caller.view.find(gone))
+    return await _add(caller, request, offered, Additions(skipped=table.skipped + erased, warnings=table.warnings))
 
 
 async def mine(caller: Caller, request: MineExamples) -> ExampleImport:

@@ -10,7 +10,7 @@ from typing import Any
 from app.domain.examples.similarity import groups_of
 from living_skills.ids import digest_of_json
 from living_skills.tables import Omission
-from projections.examples import Example, ExampleContent, Split
+from projections.examples import Example, ExampleContent, Split, row_digest
 
 _BY_HASH = (Split.TRAIN, Split.TRAIN, Split.VALIDATION, Split.HELD_OUT)
 _OUT_OF_TRAIN = (Split.TRAIN, Split.TRAIN, Split.VALIDATION)
@@ -39,6 +39,17 @@ class Additions:
 def content_of(execution_id: str | None = None, expected: str | None = None, **definition: Any) -> ExampleContent:
     """A finished run's steps never change, so its id stands for the replies that are replayed."""
     return ExampleContent(**definition, expected=expected, fingerprint=digest_of_json([definition, execution_id])[:24])
+
+
+def without_erased(offered: Sequence[NewExample], erased: Sequence[Example]) -> tuple[list[NewExample], list[Omission]]:
+    ids = {one.erased_row_digest: one.id for one in erased}
+    kept, skipped = [], []
+    for new in offered:
+        if id := ids.get(row_digest(new.content.fingerprint)):
+            skipped.append(Omission(new.place, f"It was erased, as {id}. Remove it from the table too."))
+        else:
+            kept.append(new)
+    return kept, skipped
 
 
 def additions(stored: Sequence[Example], offered: Sequence[NewExample], most: int | None = None) -> Additions:

@@ -197,9 +197,17 @@ def test_a_row_that_expects_a_secret_is_skipped_and_named(ws):
     assert "looks like a secret" in result["skippedItems"][0]["reason"]
 
 
-def test_an_import_after_an_erasure_says_that_the_row_may_be_back(ws, tmp_path):
-    (tmp_path / "t.csv").write_text(TABLE)
-    command = ["skill", "examples", "import", "deploy", tmp_path / "t.csv", "--task", "task", "--expect", "answer"]
-    assert "erased" not in ws.cli(*command).stderr
-    ws.cli("admin", "erase", listed(ws.operator)[0]["id"], "--reason", "Asked to.")
-    assert "was erased. If the table still has its row" in ws.cli(*command).stderr
+def test_an_import_does_not_bring_an_erased_row_back(ws):
+    add(ws.operator)
+    first, *others = listed(ws.operator)
+    ws.cli("admin", "erase", first["id"], "--reason", "Asked to.")
+
+    again = add(ws.operator)
+    assert (again["added"], listed(ws.operator)) == (0, others)
+    assert f"It was erased, as {first['id']}." in str(again["skippedItems"])
+
+
+def test_an_erased_row_can_be_imported_once_it_is_corrected(ws):
+    add(ws.operator, "task,answer\nWho pays?,Ana Ruiz\n")
+    ws.cli("admin", "erase", listed(ws.operator)[0]["id"], "--reason", "It names a customer.")
+    assert add(ws.operator, "task,answer\nWho pays?,the customer\n")["added"] == 1
