@@ -57,7 +57,9 @@ def has_chance_pattern(chance: random.Random, rate: float, runs: int = 300, tool
         had = [key for key, share in traits.items() if chance.random() < share]
         ended_at = datetime(2026, 1, 1, tzinfo=UTC)
         run = Measures(**none, ended_at=ended_at, verdict=verdict, usage=Usage(), failed_postconditions=(), traits=had)
-        fact = ExecutionCompleted(execution="run", skill="skill", version="1", result=verdict, measures=run)
+        fact = ExecutionCompleted(
+            execution="run", skill="skill", project=None, owner=None, version="1", result=verdict, measures=run
+        )
         table = next(count_features(fact, position)).apply(table, position)
         assert isinstance(table, FeatureTable)
         # Only a failure can make a pattern strong at once. A success counts from the next failure on.

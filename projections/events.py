@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from living_skills.enums import Role
@@ -96,6 +96,18 @@ class Fact(Value):
     def packages(self) -> list[str]:
         """Digests of the package manifests that this refers to."""
         return []
+
+
+class ProjectFact(Fact):
+    """About something that can belong to a project. There is no default, since an event of none is shown to all."""
+
+    project: Project | None = Field()
+
+
+class PrivateFact(ProjectFact):
+    """About something that can also be one agent's own."""
+
+    owner: str | None = Field()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from living_skills.enums import EntryKind
 from living_skills.excerpts import excerpt
 from projections.copying import replace
 from projections.documents import Change, Document, create, folds, record, update, upsert
-from projections.events import Event, Fact, Value
+from projections.events import Event, PrivateFact, Value
 
 
 class TurnEntry(Value):
@@ -33,7 +33,7 @@ class Shipment(Value):
     entries: tuple[tuple[TurnEntry, ...], ...] = ()
 
 
-class JournalFact(Fact):
+class JournalFact(PrivateFact):
     journal: str
     owner: str
 

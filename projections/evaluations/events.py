@@ -2,11 +2,11 @@
 
 from living_skills.excerpts import excerpt
 from projections.evaluations.values import CaseComparison, CaseTotals, CaseVerdict, EvaluationState
-from projections.events import Fact, Reason, Value, because
+from projections.events import PrivateFact, Reason, Value, because
 from projections.nodes import NodeKind, version_id
 
 
-class EvaluationFact(Fact):
+class EvaluationFact(PrivateFact):
     skill: str
     evaluation: str
     # Of the package that is evaluated, and of the one that it would replace.
@@ -92,7 +92,7 @@ class EvaluationCancelled(EvaluationEnded):
         return f"Evaluation of {self.skill} cancelled"
 
 
-class EvaluationErased(Fact):
+class EvaluationErased(PrivateFact):
     """Its results quoted files that were erased. Its verdicts stay."""
 
     type = "skill.evaluation.erased"
@@ -110,7 +110,7 @@ class EvaluationErased(Fact):
         return f"The results of an evaluation of {self.skill} were erased: {excerpt(self.reason)}"
 
 
-class CaseCandidateFact(Fact):
+class CaseCandidateFact(PrivateFact):
     """Its subject is the run, so that erasing the run destroys its content too."""
 
     skill: str

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from living_skills.excerpts import excerpt
-from projections.events import Fact, Value
+from projections.events import ProjectFact, Value
 
 
 class Split(StrEnum):
@@ -22,7 +22,7 @@ def example_key(id: str) -> str:
 
 
 def row_digest(fingerprint: str) -> str:
-    """32 bits: enough to know a row again, and too few to search for its words."""
+    """32 bits: enough to know a row again, while countless other texts share them."""
     return fingerprint[:8]
 
 
@@ -37,7 +37,7 @@ class ExampleContent(Value):
     fingerprint: str
 
 
-class ExampleFact(Fact):
+class ExampleFact(ProjectFact):
     on_timeline = False
 
     skill: str
@@ -79,7 +79,7 @@ class ExampleErased(ExampleFact):
         return f"The content of an example of {self.skill} was erased: {excerpt(self.reason)}"
 
 
-class ExampleSetFact(Fact):
+class ExampleSetFact(ProjectFact):
     skill: str
     count: int
 

@@ -2,7 +2,7 @@
 
 from living_skills.enums import ExecutionResult, KnowledgeState, VersionBasis
 from living_skills.excerpts import excerpt
-from projections.events import Fact, Reason, because
+from projections.events import PrivateFact, Reason, because
 from projections.executions.values import (
     Assignment,
     Ending,
@@ -18,7 +18,7 @@ from projections.knowledge import ReuseEffect
 from projections.nodes import NodeKind, version_id
 
 
-class ExecutionFact(Fact):
+class ExecutionFact(PrivateFact):
     execution: str
     skill: str
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from living_skills.excerpts import excerpt
 from projections.evaluations import CaseOutcome
-from projections.events import Fact, Value
+from projections.events import ProjectFact, Value
 from projections.examples import example_key
 
 
@@ -102,7 +102,7 @@ def improvement_subject(id: str) -> str:
     return f"improvement:{id}"
 
 
-class ImprovementFact(Fact):
+class ImprovementFact(ProjectFact):
     skill: str
     improvement: str
 

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from living_skills.enums import Generality, KnowledgeKind, KnowledgeScope, KnowledgeState
 from living_skills.excerpts import excerpt
-from projections.events import Fact, Reason, because
+from projections.events import PrivateFact, Reason, because
 from projections.knowledge.values import (
     Citations,
     Classification,
@@ -20,7 +20,7 @@ from projections.nodes import NodeKind
 LINK = "link"
 
 
-class KnowledgeFact(Fact):
+class KnowledgeFact(PrivateFact):
     knowledge: str
 
     def subject(self) -> str:
@@ -182,7 +182,7 @@ class KnowledgeOutcome(ReuseFact):
         return f"A run reported a hint's effect: {self.effect.replace('_', ' ')}"
 
 
-class LinkFact(Fact):
+class LinkFact(PrivateFact):
     """Seen only by those who see both items. It holds no free text."""
 
     link: str

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from projections.documents import compound_id
-from projections.events import Fact, Reason, Value
+from projections.events import Fact, PrivateFact, Reason, Value
 from projections.nodes import NodeKind
 from projections.spending import Charge
 from projections.writes import FileWrite, SkillWrite
@@ -74,7 +74,7 @@ class PassReport(Value):
     notes: tuple[str, ...] = ()
 
 
-class PassFact(Fact):
+class PassFact(PrivateFact):
     pass_id: str
     kind: PassKind
     owner: str
@@ -154,7 +154,7 @@ class Rationale(Value):
     reason: str
 
 
-class ChangeFact(Fact):
+class ChangeFact(PrivateFact):
     # Readers may follow the log, and may not read what comes from journals.
     hidden = frozenset({"content", "marks", "skills"})
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from living_skills.enums import Bump, ProposalState
 from living_skills.excerpts import excerpt
-from projections.events import Actor, Fact, Reason, Value, because
+from projections.events import Actor, PrivateFact, Reason, Value, because
 from projections.nodes import NodeKind
 from projections.skills import Vetting
 
@@ -54,7 +54,7 @@ class Approver(Value):
     at: datetime
 
 
-class ProposalFact(Fact):
+class ProposalFact(PrivateFact):
     proposal: str
     kind: ProposalKind
 

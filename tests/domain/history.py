@@ -16,6 +16,9 @@ from projections.skills import Release, SkillPublished
 START = datetime(2026, 3, 10, 12, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
 
+# For a fact that everyone in the workspace may see.
+SHARED = {"project": None, "owner": None}
+
 AGENT = Actor(name="coder", role=Role.AGENT)
 OTHER_AGENT = Actor(name="ci", role=Role.AGENT)
 ANA = Actor(name="ana", role=Role.OPERATOR)
@@ -74,9 +77,11 @@ def published(version="1.0.0", *, skill="deploy", previous=None, **terms):
 
 
 def started(id="run", *, skill="deploy", **more):
-    return ExecutionStarted(execution=id, skill=skill, version="1.0.0", digest="d", version_basis="stated", **more)
+    return ExecutionStarted(
+        execution=id, skill=skill, version="1.0.0", digest="d", version_basis="stated", **SHARED | more
+    )
 
 
 def remembered(id="tip", *, tools=(), **more):
     statement = Statement(text="Migrate before you deploy.", context={}, fingerprint=id, tools=tools)
-    return KnowledgeProposed(knowledge=id, skill="deploy", content=statement, **more)
+    return KnowledgeProposed(knowledge=id, skill="deploy", content=statement, **SHARED | more)

@@ -124,6 +124,7 @@ def _proposed(
         proposal=draft.id if draft else new_id("prop"),
         skill=improvement.skill_id,
         project=improvement.project,
+        owner=None,
         kind=ProposalKind.SKILL_CHANGE,
         bump=Bump.MINOR,
         content=Argument(problem=problem, expected_effect=effect, findings=candidate.findings),

@@ -111,6 +111,7 @@ def promote(item: Knowledge, scope: KnowledgeScope | None, reason: str) -> store
         knowledge=item.id,
         skill=item.skill_id,
         project=place.project,
+        owner=None,
         before=reclassified(item)["before"],
         content=stored.Promotion(text=reason, fingerprint=fingerprints_for(item)[0]),
     )

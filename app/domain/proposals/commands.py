@@ -56,6 +56,8 @@ async def propose_candidate(
     """For a change that a person tried to publish alone. If it is waiting already, that proposal is returned."""
     proposed = SkillProposed(
         proposal=new_id("prop"),
+        project=None,
+        owner=None,
         skill=skill_id,
         kind=ProposalKind.SKILL_CHANGE if candidate.base else ProposalKind.NEW_SKILL,
         bump=bump,
@@ -105,6 +107,7 @@ async def _propose(caller: Caller, request: Propose) -> str:
     proposed = SkillProposed(
         proposal=draft.id if draft else new_id("prop"),
         project=draft.project if draft else None,
+        owner=None,
         skill=request.skill_id,
         kind=request.kind,
         bump=request.bump,

@@ -45,6 +45,7 @@ async def open_draft(
         kind=kind,
         skill=skill,
         project=project,
+        owner=None,
         base_version=base_version,
         patterns=tuple(pattern_ids),
         content=Argument(problem=redact(problem)),

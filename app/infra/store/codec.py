@@ -125,7 +125,8 @@ def _event_of(row: Row) -> Event:
         raise Unavailable(
             f"Event {row['position']} ({row['type']}) was written by a newer release. Upgrade Living Skills."
         )
-    data = json.loads(row["data"])
+    # What is None is not stored.
+    data = {"project": None, "owner": None, **json.loads(row["data"])}
     if row["content"] is not None:
         data["content"] = json.loads(row["content"])
     return Event(

@@ -10,6 +10,7 @@ from app.infra.store.overlay import Overlay
 from projections.evaluations import EvaluationCompleted, EvaluationStarted
 from projections.events import Actor, Event
 from tests.domain.evaluations.support import apply, body, case, evaluate, propose, publish, says, upload
+from tests.domain.history import SHARED
 from tests.harness import refused, skill_text, write_files
 
 SUITE = {f"evals/basic/{word}.yaml": says(word) for word in ("alpha", "beta", "gamma", "delta")}
@@ -100,7 +101,7 @@ def test_a_required_evaluation_must_pass_however_the_candidate_was_evaluated(ws,
 @pytest.mark.parametrize(("edition", "is_open"), [({}, False), ({"edition": EDITION}, True)])
 async def test_an_evaluation_that_an_earlier_release_ran_opens_no_gate(edition, is_open):
     """It may have skipped case files, and tried the rest once."""
-    about = {"skill": "deploy", "evaluation": "eval_1", "digest": "new", "base_digest": "old"}
+    about = {**SHARED, "skill": "deploy", "evaluation": "eval_1", "digest": "new", "base_digest": "old"}
     facts = (
         EvaluationStarted(**about, case_count=0, by_person=True, **edition),
         EvaluationCompleted(**about, requester="ana", state="no_cases"),

@@ -18,9 +18,9 @@ from projections.evaluations import (
     Gate,
 )
 from projections.proposals import SkillProposed
-from tests.domain.history import History
+from tests.domain.history import SHARED, History
 
-CHANGE = {"skill": "deploy", "base_digest": "base", "digest": "candidate"}
+CHANGE = {**SHARED, "skill": "deploy", "base_digest": "base", "digest": "candidate"}
 
 
 def case(before="passed", after="passed", change="unchanged", *, id="smoke/starts", origin="kept", **more):
@@ -179,6 +179,7 @@ class TestTheGate:
     )
     async def test_the_cases_that_a_proposal_requires_must_pass(self, required, blocker):
         proposed = SkillProposed(
+            **SHARED,
             proposal="change",
             kind="skill_change",
             skill="deploy",

@@ -10,7 +10,7 @@ from living_skills.enums import KnowledgeScope
 from living_skills.errors import Conflict, InvalidInput
 from projections.knowledge import Knowledge, KnowledgeErased, KnowledgeOutcome, KnowledgeUsed
 from projections.skills import SkillVersion
-from tests.domain.history import ANA, MINUTE, START, History, published, remembered
+from tests.domain.history import ANA, MINUTE, SHARED, START, History, published, remembered
 
 
 def judged(history, *verdicts, since=None):
@@ -30,7 +30,7 @@ def promote(history, scope=None):
 
 
 def reported(effect, run="run"):
-    return KnowledgeOutcome(knowledge="tip", execution=run, effect=effect)
+    return KnowledgeOutcome(**SHARED, knowledge="tip", execution=run, effect=effect)
 
 
 class TestJudging:
@@ -163,7 +163,10 @@ class TestLookingStale:
         history = History(remembered())
 
         assert self.causes(history, unused_since=START) == ["unused"]
-        assert self.causes(history.then(KnowledgeUsed(knowledge="tip", execution="run")), unused_since=START) == []
+        assert (
+            self.causes(history.then(KnowledgeUsed(**SHARED, knowledge="tip", execution="run")), unused_since=START)
+            == []
+        )
 
     def test_an_item_about_a_tool_that_its_skill_has_dropped_looks_stale_until_it_is_confirmed(self):
         history = History(published(tools=["helm"]), remembered(tools=["helm"]))

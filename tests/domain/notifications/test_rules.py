@@ -16,12 +16,13 @@ from projections.trials import Difference, TrialFinding, TrialFoundBetter
 FALL = {"version": "1.0.0", "degradation": "deg_1", "mark": 1}
 FALL |= {"before": Share(failed=1, judged=10), "after": Share(failed=5, judged=10)}
 CHANGE = {
+    "project": None,
     "change": "chg_1",
     "pass_id": "p",
     "owner": "private",
     "content": Rationale(title="private", reason="private"),
 }
-DRAFT = {"proposal": "prop_1", "kind": "skill_change", "skill": "deploy", "base_version": "1.0.0"}
+DRAFT = {"owner": None, "proposal": "prop_1", "kind": "skill_change", "skill": "deploy", "base_version": "1.0.0"}
 LIMIT = {"period": "2030-01", "limit_usd": 777, "limit_tokens": 777}
 GAIN = TrialFinding(base_rate=0.5, candidate_rate=0.9, difference=Difference(value=0.4, low=0.1, high=0.7))
 

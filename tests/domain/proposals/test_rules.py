@@ -18,9 +18,9 @@ from projections.proposals import (
     SkillRejected,
 )
 from projections.skills import Skill, SkillArchived
-from tests.domain.history import ANA, BEN, History, published, started
+from tests.domain.history import ANA, BEN, SHARED, History, published, started
 
-ABOUT = {"proposal": "change", "kind": ProposalKind.SKILL_CHANGE, "skill": "deploy"}
+ABOUT = {**SHARED, "proposal": "change", "kind": ProposalKind.SKILL_CHANGE, "skill": "deploy"}
 CANDIDATE = {"base_version": "1.0.0", "candidate_version": "1.1.0", "candidate_digest": "a", "unversioned_digest": "u"}
 
 DRAFTED = ProposalDrafted(**ABOUT, base_version="1.0.0")

@@ -12,6 +12,7 @@ from projections.events import Actor, Event
 from projections.executions import ExecutionCompleted, Measures, Usage
 from projections.metrics import RunTotals
 from projections.signals import Degradation, DegradationDetected, Share
+from tests.domain.history import SHARED
 from tests.domain.signals.support import assess, now, patterns, record, run, skill
 from tests.harness import refused
 
@@ -82,7 +83,7 @@ def test_stored_runs_from_the_future_hide_no_later_run():
     today, actor = datetime(2026, 1, 1, tzinfo=UTC), Actor(name="agent", role=Role.AGENT)
     counts = "steps tool_errors retries postconditions_checked evidence_required evidence_attached hints_offered"
     nothing = dict.fromkeys([*counts.split(), "knowledge_used"], 0)
-    about = {"skill": "deploy", "version": "1.0.0"}
+    about = {**SHARED, "skill": "deploy", "version": "1.0.0"}
 
     def event(number, verdict, ended_at=None):
         at = today + timedelta(hours=number)

@@ -30,6 +30,7 @@ from projections.events import Event, Fact
 from projections.knowledge import Knowledge, KnowledgeErased, KnowledgeProposed, KnownStatement, Statement
 from projections.metrics import RunTotals
 from projections.skills import Release, Skill, SkillArchived, SkillPublished, SkillVersion
+from tests.domain.history import SHARED
 from tests.infra.store.test_log import ACTOR, command, positions, remembering
 
 HEADER = {"metadata": {"tags": ["a"]}}
@@ -106,13 +107,22 @@ async def test_a_checkpoint_does_not_depend_on_what_its_fold_was_applied_to_befo
     assert (made.since, made.trail, made.restored(RunTotals).trail) == (SPAN, tuple(range(1, SPAN + 1)), ())
 
 
+@pytest.mark.parametrize("left_out", SHARED)
+def test_a_fact_about_something_private_must_say_who_may_see_it(left_out):
+    given = {name: None for name in SHARED if name != left_out}
+    with pytest.raises(ValueError, match=f"{left_out}\n  Field required"):
+        KnowledgeProposed(knowledge="k", **given)
+
+
 async def test_the_fold_of_an_erasure_removes_fingerprints_by_itself():
-    proposed = KnowledgeProposed(knowledge="k", content=Statement(text="A fact.", context={}, fingerprint="f"))
+    proposed = KnowledgeProposed(
+        **SHARED, knowledge="k", content=Statement(text="A fact.", context={}, fingerprint="f")
+    )
     before = {"capability": None, "kind": proposed.kind, "state": "proposed", "project": None, "owner": None}
     overlay = Overlay(nothing_stored, {})
     envelope = {"workspace": "w", "recorded_at": datetime.now(UTC), "actor": ACTOR, "source": "test"}
 
-    for position, fact in enumerate([proposed, KnowledgeErased(knowledge="k", before=before, reason="")], 1):
+    for position, fact in enumerate([proposed, KnowledgeErased(**SHARED, knowledge="k", before=before, reason="")], 1):
         await overlay.fold([Event(position=position, fact=fact, **envelope)])
         held = [one for one in overlay.known.values() if isinstance(one, KnownStatement)]
         assert len(held) == (fact is proposed)
@@ -120,7 +130,7 @@ async def test_the_fold_of_an_erasure_removes_fingerprints_by_itself():
 
 async def test_neither_a_reader_nor_a_rule_nor_a_subscriber_can_change_the_writers_cache(node):
     statement = Statement(text="A fact.", context={"os": "linux"}, fingerprint="k")
-    await node.commit(stating(KnowledgeProposed(knowledge="k", content=statement)))
+    await node.commit(stating(KnowledgeProposed(**SHARED, knowledge="k", content=statement)))
 
     async def change(state):
         (await state.get(Knowledge, "k")).context.clear()

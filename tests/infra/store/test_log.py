@@ -18,6 +18,7 @@ from living_skills.errors import Conflict, InvalidInput, Unauthenticated
 from projections.access import TokenIssued, TokenRevoked
 from projections.events import Actor
 from projections.knowledge import Knowledge, KnowledgeProposed, KnowledgeUsed, Statement
+from tests.domain.history import SHARED
 
 ACTOR = Actor(name="tester", role=Role.ADMIN)
 
@@ -35,14 +36,16 @@ def command(decide, **options):
 
 def remembering(id, text="A fact.", **options):
     async def decide(_):
-        return Decision([KnowledgeProposed(knowledge=id, content=Statement(text=text, context={}, fingerprint=id))], id)
+        return Decision(
+            [KnowledgeProposed(**SHARED, knowledge=id, content=Statement(text=text, context={}, fingerprint=id))], id
+        )
 
     return command(decide, **options)
 
 
 async def use_and_tell_count(state):
     seen = (await state.get(Knowledge, "k")).usage_count
-    return Decision([KnowledgeUsed(knowledge="k", execution=f"run{seen}")], str(seen))
+    return Decision([KnowledgeUsed(**SHARED, knowledge="k", execution=f"run{seen}")], str(seen))
 
 
 async def positions(node, only=ALL_EVENTS):
