@@ -37,6 +37,8 @@ _WORTH_READING_AHEAD = 4
 # Documents stay in memory between transactions until this much has been read or written.
 _CACHE_BYTES = 16 * 1024 * 1024
 _CACHE_DOCUMENTS = 10_000
+# Each workspace has its own cache, so those that are not in use give theirs up.
+_IDLE_SECONDS = 60
 _MILLISECOND = timedelta(milliseconds=1)
 
 
@@ -135,6 +137,7 @@ class Writer:
         self._cache_bytes = 0
         # The cache of the latest commit. It may be stale, or hold what is not committed, so it serves only guesses.
         self._last_seen: dict[Key, Document | None] = {}
+        self._forgetting: asyncio.TimerHandle | None = None
 
     async def commit(self, command: Command) -> str:
         """Returns once the command's events are durable, or raises its refusal."""
@@ -158,6 +161,8 @@ class Writer:
             await self._task
 
     async def _drain(self) -> None:
+        if self._forgetting:
+            self._forgetting.cancel()
         most = _GROUP_COMMANDS
         while self._queue:
             if is_taking_turns := time.monotonic() < self._taking_turns_until:
@@ -188,6 +193,10 @@ class Writer:
             # First off the queue: if a listener raised with the commands still there, they would run again.
             self._answer(group.outcomes)
             self._committed(group.events)
+        self._forgetting = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._forget)
+
+    def _forget(self) -> None:
+        self._cache, self._last_seen, self._last_changes, self._cache_bytes = {}, {}, {}, 0
 
     async def _let_requests_arrive(self) -> None:
         """Other nodes wait while this one holds the head, so it should not hold it while it is busy with requests."""

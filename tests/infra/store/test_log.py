@@ -236,3 +236,14 @@ async def test_a_revocation_on_one_node_holds_at_once_on_another_that_knew_the_t
 
     with pytest.raises(Unauthenticated):
         await live_token(two, "t")
+
+
+async def test_an_idle_writer_gives_up_its_documents_and_reads_them_again(nodes, monkeypatch):
+    monkeypatch.setattr("app.infra.store.writer._IDLE_SECONDS", 0)
+    node, _ = nodes
+    await node.commit(remembering("k"))
+    for uses in "012":
+        async with asyncio.timeout(60):
+            while node.writer.just_written(Knowledge, "k"):
+                await asyncio.sleep(0)
+        assert await node.commit(command(use_and_tell_count)) == uses
