@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from app.domain.evaluations.text_tests import Contains, clauses, has_text, outcomes
+from app.domain.evaluations.text_tests import Contains, clauses, outcomes
 from app.domain.executions.steps import Chunk
 from app.domain.runners.interface import JudgedStatement, Observed
 from living_skills.packages.cases.format import CallTest, Expect, TextTest
@@ -35,7 +35,7 @@ def package_checks(expect: Expect, package: Package) -> Iterator[Check]:
         yield from _text_checks(path, test, text, "The package has no such text file.")
 
 
-def run_checks(expect: Expect, observed: Observed, contains: Contains = has_text) -> Iterator[Check]:
+def run_checks(expect: Expect, observed: Observed, contains: Contains | None = None) -> Iterator[Check]:
     if expect.output:
         yield from _text_checks("the output", expect.output, observed.output, contains=contains)
     for name, wanted in expect.outputs.items():
@@ -82,7 +82,7 @@ def _not_checked(assertion: str, what: str) -> Check:
 
 
 def _text_checks(
-    what: str, test: TextTest, text: str | None, if_none: str = "", contains: Contains = has_text
+    what: str, test: TextTest, text: str | None, if_none: str = "", contains: Contains | None = None
 ) -> Iterator[Check]:
     asked = clauses(test)
     held = [False] * len(asked) if text is None else next(outcomes(test, [text], contains))

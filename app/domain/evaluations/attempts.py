@@ -19,7 +19,7 @@ from app.domain.evaluations.assertions import (
 )
 from app.domain.evaluations.plan import for_agent
 from app.domain.evaluations.rules import outcome_of
-from app.domain.evaluations.text_tests import Contains, PatternTooSlow, has_text
+from app.domain.evaluations.text_tests import Contains, PatternTooSlow
 from app.domain.runners.command import CommandRunner
 from app.domain.runners.interface import (
     CaseInput,
@@ -105,7 +105,7 @@ async def harness_for(caller: Caller, skill_id: str) -> Harness:
     return Harness(skill_id=skill_id, runner=runner, judge=model_judge(caller), is_deterministic=is_deterministic)
 
 
-def attempt_of(case: Case, package: Package, run: CaseRun, contains: Contains = has_text) -> Attempt:
+def attempt_of(case: Case, package: Package, run: CaseRun, contains: Contains | None = None) -> Attempt:
     """It may be slow, so call it in a thread. `contains` decides that assertion for the output."""
     if case.faults:
         faults = "\n".join(map(str, case.faults))

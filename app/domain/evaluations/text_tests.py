@@ -10,7 +10,7 @@ from living_skills.packages.cases.format import TextTest
 from living_skills.packages.findings import quoted
 from living_skills.packages.text import with_unix_newlines
 
-# Whether a text has a part.
+# Whether a text has a part, where that means something else than having it anywhere.
 Contains = Callable[[str, str], bool]
 
 _CPU_SECONDS = 2
@@ -42,18 +42,15 @@ def clauses(test: TextTest) -> list[str]:
     ]
 
 
-def has_text(text: str, part: str) -> bool:
-    return _normalized(_nfc(part)) in _normalized(text)
-
-
-def outcomes(test: TextTest, texts: Sequence[str], contains: Contains = has_text) -> Iterator[list[bool]]:
+def outcomes(test: TextTest, texts: Sequence[str], contains: Contains | None = None) -> Iterator[list[bool]]:
     """For each text, whether each clause holds."""
     texts = [_nfc(with_unix_newlines(text)) for text in texts]
     for text, found in zip(texts, _search([*map(_nfc, (*test.matches, *test.not_matches))], texts), strict=True):
+        loose = _normalized(text)
         yield [
             *([] if test.equals is None else [text.strip() == _nfc(test.equals).strip()]),
-            *(contains(text, part) for part in test.contains),
-            *(not has_text(text, part) for part in test.not_contains),
+            *(contains(text, part) if contains else _normalized(_nfc(part)) in loose for part in test.contains),
+            *(_normalized(_nfc(part)) not in loose for part in test.not_contains),
             *(is_found == (index < len(test.matches)) for index, is_found in enumerate(found)),
         ]
 

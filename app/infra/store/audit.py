@@ -7,7 +7,7 @@ then judged, and mended, in a short transaction that holds the head, with the fr
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -144,8 +144,7 @@ class Audit:
         if repair and (mended := [RawBSONDocument(fresh[id]) for id in wrong if id in fresh]):
             await rows.insert_many(mended, session=session)
         if repair and wrong:
-            # With no mark, no writer takes the head for the one that it left.
-            await self._mongo.write([replace(head, mark=None).outdating_caches().write(self._workspace)], session)
+            await self._mongo.write([head.unmarked().write(self._workspace)], session)
         return wrong
 
     async def _fresh_rows(

@@ -84,6 +84,10 @@ class Head:
     def outdating_caches(self) -> "Head":
         return replace(self, cache_mark=secrets.token_hex(12))
 
+    def unmarked(self) -> "Head":
+        """After projections were changed from outside the writers. None of them, and no reader, trusts its cache."""
+        return replace(self, mark=None).outdating_caches()
+
     def require_current(self) -> None:
         """This node would misread other projections than its own, and damage them by writing."""
         if not self.is_current:

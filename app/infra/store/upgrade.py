@@ -131,8 +131,7 @@ class Upgrade:
         return [read_document(kind, row) for row in rows]
 
     async def _save(self, head: Head, writes: list[Write], session: Session) -> Head:
-        # With no mark, no writer takes the head for the one that it left.
-        await self._mongo.write([replace(head, mark=None).outdating_caches().write(self._workspace), *writes], session)
+        await self._mongo.write([head.unmarked().write(self._workspace), *writes], session)
         return head
 
 
