@@ -116,7 +116,7 @@ class Recording:
             )
         )
 
-    async def describe(self, opening: Opening) -> None:
+    async def describe(self, opening: Opening, *, missed_start: bool = False) -> None:
         """Fills in what a hook or an MCP call could not know. Nothing is replaced."""
         run = self.run
         parent = None if run.parent_id or not await self._can_be_parent(opening.parent_id) else opening.parent_id
@@ -128,7 +128,8 @@ class Recording:
         is_unsure = run.version_basis is VersionBasis.TIME and opening.version_basis is VersionBasis.EDITED
         # A client that never got the answer to its start has run the text that it had from before.
         has_other = opening.version_basis is VersionBasis.STATED and opening.version not in (None, run.version)
-        edited = run.result is None and (is_unsure or has_other)
+        # In a trial that shows only on the candidate's side, and to leave such runs out of one side would favour it.
+        edited = run.result is None and (is_unsure or has_other or (missed_start and run.enrolment is not None))
         if parent or model or task or context or trace or edited:
             late = LateDetails(task=task, context=context or None) if task or context else None
             details = {"parent": parent, "model": model, "trace": trace, "edited": edited or None, "content": late}

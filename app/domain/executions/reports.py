@@ -172,7 +172,7 @@ async def _complete(
     recording = await Recording.of(caller, state, run)
     if request.external_id and run.id != id and not await state.get(RunAlias, id):
         recording.add([ExecutionMatched(**rules.about(run), alias=id, awaited_in=run.awaited_in)])
-    await recording.describe(request)
+    await recording.describe(request, missed_start=request.missed_start)
     # A run whose steps were reported live keeps those.
     if not run.step_count:
         await recording.progress(parts.steps)

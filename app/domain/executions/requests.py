@@ -165,6 +165,9 @@ class RecordExecution(Opening, Closing, Request):
     )
     messages: tuple[ReportedMessage, ...] = Field((), description="What was said, in order.")
     source: ReportedSource | None = None
+    missed_start: bool = Field(
+        False, description="Its start was sent, and no answer came. So it counts for neither side of a trial."
+    )
     late_reason: Prose | None = Field(None, description="Why, if `result` becomes the verdict of a run that has ended.")
 
     @property

@@ -193,7 +193,7 @@ class Run:
                 raise Unavailable(f"{away.message} This client has not seen {self.skill} before.") from None
             log.warning("Using %s %s as it was seen last. %s", self.skill, seen.version, away.message)
             (self.version, self.instructions), self.is_offline = seen, True
-            self._opening["startedAt"] = started_at.isoformat()
+            self._opening |= {"startedAt": started_at.isoformat(), "missedStart": True}
 
     def _start_on_server(self, pinned: str | None) -> None:
         # The server has yet to hear of a parent that began offline.

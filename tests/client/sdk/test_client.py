@@ -16,11 +16,12 @@ import pytest
 from living_skills import AsyncClient, Client
 from living_skills.connect.api import ApiClient
 from living_skills.errors import Conflict, InvalidInput, LimitExceeded, NotFound, Unavailable
+from living_skills.sdk.connection import ServerConnection
 from living_skills.sdk.spool import Spool
 from living_skills.sdk.values import usage_of
 from tests.domain.proposals.support import set_policy
 from tests.domain.traces.support import runs
-from tests.domain.trials.support import CANDIDATE, on_trial, session_on, stop
+from tests.domain.trials.support import CANDIDATE, on_trial, read, session_on, stop
 from tests.harness import PATIENCE, Server, Workspace, environment, skill_text
 
 LESSON = "When you deploy billing, wait 40 seconds."
@@ -136,6 +137,28 @@ def test_a_start_whose_answer_was_lost_does_not_pin_the_run_to_text_that_it_neve
     ws.agent.record(externalId="python:1", version="1.0.0", versionBasis="STATED")
 
     assert [run["versionBasis"] for run in runs(ws)] == ["EDITED"]
+
+
+@pytest.mark.parametrize("version", ["1.0.0", CANDIDATE])
+def test_a_run_whose_start_was_answered_too_late_counts_for_neither_side_of_a_trial(ws, skills, monkeypatch, version):
+    with skills.run("deploy"):
+        pass
+    _, trial = on_trial(ws)
+    session, send = session_on(ws.agent, version), ServerConnection.send
+
+    def losing_the_answer(connection, query, **variables):
+        answer = send(connection, query, **variables)
+        if "startExecution" in answer:
+            raise Unavailable("No answer came in time.")
+        return answer
+
+    monkeypatch.setattr(ServerConnection, "send", losing_the_answer)
+    with skills.run("deploy", session=session) as run:
+        run.finish(succeeded=True)
+    assert run.is_offline and skills.flush()
+
+    assert runs(ws)[-1]["result"] == "SUCCEEDED"
+    assert [read(ws.reader, trial)[side]["judged"] for side in ("base", "candidate")] == [0, 0]
 
 
 def require_notes(ws):
